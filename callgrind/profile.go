@@ -1,0 +1,79 @@
+// Package callgrind reads callgrind and cachegrind profiles, and the text that their annotate
+// scripts print, into a call graph with exclusive and inclusive counts for each function.
+package callgrind
+
+// A Function is a name within an object and its defining file. File and Object are empty when unknown.
+type Function struct {
+	Name   string `json:"name"`
+	File   string `json:"file,omitempty"`
+	Object string `json:"object,omitempty"`
+}
+
+// A Cost holds one count for each event of its profile. A nil Cost was not measured.
+type Cost []int64
+
+// A Profile is what one or more profile files recorded.
+type Profile struct {
+	Creator string
+	Command string
+	// Events names the columns of every Cost: those recorded, then those that a formula defines.
+	Events []string
+	Total  Cost
+	// Rows holds each function once, with recursion levels and caller contexts folded.
+	Rows []Row
+	// Nodes is the call graph as it was recorded, with levels and contexts apart.
+	Nodes    []Node
+	Warnings []string
+}
+
+// A Row holds the counts of one function.
+type Row struct {
+	Function
+	// Calls is how often the function was called, or 0 when the profile does not say.
+	Calls int64
+	// Exclusive is what the function executed itself.
+	Exclusive Cost
+	// Inclusive is what executed while the function was on the stack, each instruction once.
+	Inclusive Cost
+	// Bounded marks an Inclusive that is only an upper bound, because a cycle hides the exact count.
+	Bounded bool
+}
+
+// A Node is a function at one recursion level and in one caller context.
+type Node struct {
+	// Row is the function's index in Profile.Rows.
+	Row int
+	// Level is 1 for the outermost activation, and more for recursive ones.
+	Level int
+	// Callers names the recorded callers, nearest first.
+	Callers []string
+	Self    Cost
+	// Lines splits Self by source line. It is filled only on request: see Options.
+	Lines []Line
+	Calls []Call
+}
+
+// A Line is the cost of one source line. Its file differs from the function's for inlined code.
+type Line struct {
+	File string
+	Line int
+	Cost Cost
+}
+
+// A Call is an edge of the call graph.
+type Call struct {
+	// Callee is an index in Profile.Nodes.
+	Callee int
+	// File and Line give the call site when lines were requested; otherwise sites are joined.
+	File  string
+	Line  int
+	Count int64
+	// Cost is all that executed during these calls.
+	Cost Cost
+}
+
+// Options chooses how much of a profile is kept.
+type Options struct {
+	// Lines keeps the cost of each source line and call site.
+	Lines bool
+}

@@ -1,0 +1,73 @@
+// Package target defines what can be measured. Each kind of target is a package beneath this one.
+package target
+
+import (
+	"context"
+	"os/exec"
+
+	"github.com/govgrind/govgrind/result"
+)
+
+// A Target is what the user asked to measure.
+type Target interface {
+	// Prepare builds what the target needs, and returns its cases: one for a command or a
+	// snippet, one for each Go benchmark.
+	Prepare(ctx context.Context, ws *Workspace) ([]Case, error)
+}
+
+// A Case gives one result. Its methods may be called concurrently.
+type Case interface {
+	Describe() Description
+	// Count runs the case, or its baseline, under callgrind.
+	Count(ctx context.Context, job Job) (*Recording, error)
+	// Native returns a command, not yet started, that runs the case without valgrind. If
+	// Description.Harness is set, that process speaks the protocol below; otherwise one process
+	// is one iteration.
+	//
+	// A harness finishes its setup and writes "ready\n" to descriptor 4. For each line
+	// "CLOCK NUMBER EMPTY\n" on descriptor 3, it runs NUMBER iterations of the statement (of the
+	// empty statement if EMPTY is 1) between two readings of CLOCK, and writes "TICKS\n" to
+	// descriptor 4. CLOCK is t for the cycle counter, c for the thread's CPU time and w for the
+	// monotonic clock, the last two in nanoseconds. The harness exits when descriptor 3 ends.
+	// A failure is explained on standard error, with an exit status other than 0.
+	Native(ctx context.Context) (*exec.Cmd, error)
+}
+
+// A Prober is a Case that chooses its own number of iterations when the user gives none.
+type Prober interface {
+	Probe(ctx context.Context) (number int64, err error)
+}
+
+// A Description identifies a case.
+type Description struct {
+	Kind    result.Kind
+	Name    string
+	Package string
+	// Harness says that the case is a loop around a statement, not a whole process.
+	Harness bool
+	// Toolchain names the interpreter or compiler and its flags. It is stored with the result.
+	Toolchain map[string]string
+	// Baseline holds all that the count of the empty statement depends on, besides the workspace
+	// and the number of iterations. It is empty for a case that has no baseline.
+	Baseline string
+	Warnings []string
+}
+
+// A Job is one run under callgrind.
+type Job struct {
+	Number int64
+	// Baseline asks for the same harness around an empty statement.
+	Baseline bool
+}
+
+// A Recording is what a Job measured.
+type Recording struct {
+	// Files are callgrind files. Their sum is the measured region.
+	Files []result.File
+	// ExclusiveOnly says that the call records cannot be trusted. A warning says why.
+	ExclusiveOnly bool
+	// Inexact says that another run may count differently. A warning says why.
+	Inexact     bool
+	Allocations *result.Allocations
+	Warnings    []string
+}

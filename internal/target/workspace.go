@@ -1,0 +1,67 @@
+package target
+
+import (
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/govgrind/govgrind/internal/valgrind"
+)
+
+// A Workspace is what all the targets of one call share.
+type Workspace struct {
+	// Dir is the absolute path of the folder in which targets are built and run.
+	Dir string
+	// Temp is a folder that is removed when the call ends.
+	Temp string
+	// Cache is a folder that outlives the call. Other processes use it at the same time.
+	Cache string
+	// Env is the environment of measured processes. Build tools get the user's own.
+	Env Environment
+	// Threads is the size of the target's thread pools.
+	Threads int
+	// Warmup is how many iterations run before the counted ones; negative leaves it to the target.
+	Warmup int
+	// Valgrind is nil when nothing will be counted.
+	Valgrind *valgrind.Tool
+	// ITT names the task that a native harness marks around each batch; empty for none.
+	ITT string
+	// Output receives what targets print. It is safe for concurrent use, and never a file, so
+	// that a process always writes to a pipe.
+	Output io.Writer
+	// Progress tells the user about a slow step.
+	Progress func(step string)
+
+	mu     sync.Mutex
+	shared map[any]any
+}
+
+// Shared returns the workspace's value for key, which the first call creates.
+// A value that is an io.Closer is closed with the workspace.
+func Shared[T any](ws *Workspace, key any, create func() (T, error)) (T, error) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	if value, ok := ws.shared[key].(T); ok {
+		return value, nil
+	}
+	value, err := create()
+	if err != nil {
+		return value, err
+	}
+	if ws.shared == nil {
+		ws.shared = make(map[any]any)
+	}
+	ws.shared[key] = value
+	return value, nil
+}
+
+// Close closes the shared values.
+func (ws *Workspace) Close() error {
+	var errs []error
+	for _, value := range ws.shared {
+		if closer, ok := value.(io.Closer); ok {
+			errs = append(errs, closer.Close())
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,45 @@
+// Package testenv gives tests the real tools that they need.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"testing"
+)
+
+// Need returns the path of a program. If it is missing, see Missing.
+func Need(t testing.TB, program, pkg string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil {
+		Missing(t, program, pkg)
+	}
+	return path
+}
+
+// Missing ends a test that lacks something: a failure in CI, elsewhere a skip that names the package.
+func Missing(t testing.TB, what, pkg string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is missing: install %s", what, pkg)
+	}
+	t.Skipf("%s is missing: install %s", what, pkg)
+}
+
+// Isolate gives the test a cache and a history of its own. Go's build cache stays shared.
+func Isolate(t testing.TB) {
+	t.Helper()
+	t.Setenv("GOCACHE", GoEnv(t, "GOCACHE"))
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+}
+
+// GoEnv returns a setting of the Go toolchain.
+func GoEnv(t testing.TB, name string) string {
+	t.Helper()
+	out, err := exec.Command("go", "env", name).Output()
+	if err != nil {
+		t.Fatalf("go env %s: %v", name, err)
+	}
+	return string(out[:len(out)-1])
+}

@@ -1,0 +1,114 @@
+package valgrind
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/govgrind/govgrind/result"
+)
+
+const dumpPrefix = "callgrind.out."
+
+// estimatedCycles is L1 hits + 5 × last-level hits + 35 × memory accesses, in callgrind's events.
+const estimatedCycles = "event: EstimatedCycles = Ir + Dr + Dw + 4 I1mr + 4 D1mr + 4 D1mw" +
+	" + 30 ILmr + 30 DLmr + 30 DLmw : Estimated cycles\n"
+
+// A Dump is one file that callgrind wrote.
+type Dump struct {
+	Path string
+	PID  int
+	// Part counts a process's dumps from 1. A forked child goes on from its parent's count.
+	Part int
+	// Trigger says why it was written, such as "Client Request: LABEL" or "Program termination".
+	// It is empty for the file of a process that has not ended, or was killed.
+	Trigger string
+}
+
+// Dumps lists the run's files so far, by process and part.
+func (r *Run) Dumps() ([]Dump, error) {
+	entries, err := os.ReadDir(r.Dir)
+	if err != nil {
+		return nil, err
+	}
+	var dumps []Dump
+	for _, entry := range entries {
+		if rest, ok := strings.CutPrefix(entry.Name(), dumpPrefix); ok {
+			pid, _, _ := strings.Cut(rest, ".")
+			dump := Dump{Path: filepath.Join(r.Dir, entry.Name())}
+			dump.PID, _ = strconv.Atoi(pid)
+			dump.readHeader()
+			dumps = append(dumps, dump)
+		}
+	}
+	slices.SortStableFunc(dumps, func(a, b Dump) int { return cmp.Or(a.PID-b.PID, a.Part-b.Part) })
+	return dumps, nil
+}
+
+func (d *Dump) readHeader() {
+	file, err := os.Open(d.Path)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	for lines := bufio.NewReader(file); d.Trigger == ""; {
+		line, err := lines.ReadString('\n')
+		if err != nil {
+			return
+		}
+		if part, ok := strings.CutPrefix(line, "part: "); ok {
+			d.Part, _ = strconv.Atoi(strings.TrimSpace(part))
+		} else if trigger, ok := strings.CutPrefix(line, "desc: Trigger: "); ok {
+			d.Trigger = strings.TrimSpace(trigger)
+		}
+	}
+}
+
+// Load reads the dump into memory. If edit is not nil, it may replace each line, newline included.
+// A dump of a cache simulation gains the formula for estimated cycles.
+func (d Dump) Load(edit func(line []byte) []byte) (result.File, error) {
+	file, err := os.Open(d.Path)
+	if err != nil {
+		return result.File{}, err
+	}
+	defer file.Close()
+	return result.NewFile(func(w io.Writer) error {
+		lines, whole := bufio.NewReader(file), false
+		for {
+			line, err := lines.ReadBytes('\n')
+			if err == io.EOF {
+				break
+			} else if err != nil {
+				return err
+			}
+			whole = whole || bytes.HasPrefix(line, []byte("totals:"))
+			if line = mend(line); edit != nil {
+				line = edit(line)
+			}
+			if _, err := w.Write(line); err != nil {
+				return err
+			}
+		}
+		if !whole {
+			return fmt.Errorf("callgrind's output was cut short: is the disk that holds %s full?", os.TempDir())
+		}
+		return nil
+	})
+}
+
+func mend(line []byte) []byte {
+	switch {
+	case bytes.HasPrefix(line, []byte("events:")) && bytes.Contains(line, []byte(" DLmw")):
+		return append([]byte(estimatedCycles), line...)
+	case bytes.HasPrefix(line, []byte("summary:")):
+		return nil // it can underflow once instrumentation has been stopped; "totals:" is right
+	}
+	return line
+}

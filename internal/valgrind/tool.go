@@ -1,0 +1,110 @@
+// Package valgrind finds valgrind and runs callgrind so that counts do not follow the host.
+package valgrind
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/govgrind/govgrind/internal/proc"
+)
+
+// InstallHint says how to get valgrind.
+const InstallHint = "install it with `sudo apt-get install valgrind` (or dnf, pacman, conda), " +
+	"or give its path with --valgrind"
+
+// Options chooses what callgrind records.
+type Options struct {
+	// Path is the valgrind to use; empty means the one on PATH.
+	Path      string
+	CacheSim  bool
+	BranchSim bool
+	// Stacks records each function apart for each chain of callers.
+	Stacks bool
+	// Args are the user's own flags. They come last, so they win.
+	Args []string
+}
+
+// stackDepth is how many callers Options.Stacks records.
+const stackDepth = 64
+
+// A Tool is an installed valgrind, with the flags that every run of it gets.
+type Tool struct {
+	Path    string
+	Version string
+	Flags   []string
+}
+
+// Find locates valgrind and asks for its version.
+func Find(ctx context.Context, opts Options) (*Tool, error) {
+	if runtime.GOOS != "linux" {
+		return nil, errors.New("counting needs Linux; results recorded there can be read on any system")
+	}
+	path, err := locate(opts.Path)
+	if err != nil {
+		return nil, err
+	}
+	ask := exec.Command(path, "--tool=callgrind", "--command-line-only=yes", "--version")
+	out, err := proc.Output(ctx, ask)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot run callgrind: %w", path, err)
+	}
+	version, ok := strings.CutPrefix(strings.TrimSpace(string(out)), "valgrind-")
+	if !ok {
+		return nil, fmt.Errorf("%s is not valgrind: %s", path, InstallHint)
+	}
+	flags, err := opts.flags()
+	return &Tool{Path: path, Version: version, Flags: flags}, err
+}
+
+func locate(name string) (string, error) {
+	if name == "" {
+		name = "valgrind"
+	}
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return "", fmt.Errorf("%s was not found: %s", name, InstallHint)
+	}
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return "", err
+	}
+	// Debian's valgrind is a shell script that adds variables, and so moves the stack.
+	if _, err := os.Stat(path + ".bin"); err == nil {
+		path += ".bin"
+	}
+	return filepath.Abs(path)
+}
+
+func (o Options) flags() ([]string, error) {
+	flags := []string{
+		"--tool=callgrind",
+		"--command-line-only=yes", // a .valgrindrc must not change the counts unseen
+		"--vgdb=no",               // its pipes would outlive a killed run
+		"--fair-sched=try",
+	}
+	if o.CacheSim {
+		// A fixed geometry, so that misses do not follow the host's caches.
+		flags = append(flags, "--cache-sim=yes", "--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64")
+	}
+	if o.BranchSim {
+		flags = append(flags, "--branch-sim=yes")
+	}
+	if o.Stacks {
+		flags = append(flags, fmt.Sprintf("--separate-callers=%d", stackDepth))
+	}
+	for _, arg := range o.Args {
+		switch name, _, _ := strings.Cut(arg, "="); name {
+		case "--tool", "--callgrind-out-file", "--log-file", "--combine-dumps", "--instr-atstart":
+			return nil, fmt.Errorf("valgrind's %s cannot be changed: govgrind relies on its own setting", name)
+		}
+		if !strings.HasPrefix(arg, "-") {
+			return nil, fmt.Errorf("%q is not a flag of valgrind: write it as --name=value", arg)
+		}
+	}
+	return append(flags, o.Args...), nil
+}

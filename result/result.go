@@ -1,0 +1,115 @@
+// Package result holds what was measured, stores it in .gvg files, and opens any supported input.
+package result
+
+import (
+	"time"
+
+	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/cycles"
+)
+
+// A Run is the results of one call of govgrind: the content of a .gvg file.
+type Run struct {
+	Created time.Time `json:"created,omitzero"`
+	Message string    `json:"message,omitempty"`
+	// Commit is the git commit that was checked out.
+	Commit string `json:"commit,omitempty"`
+	// Changes is the hash under which the history keeps the uncommitted changes, if there were any.
+	Changes string    `json:"changes,omitempty"`
+	Results []*Result `json:"results"`
+}
+
+// A Kind is a kind of target. It is empty for a profile that govgrind did not record.
+type Kind string
+
+// The kinds of target.
+const (
+	Command Kind = "command"
+	Python  Kind = "python"
+	C       Kind = "c"
+	CPP     Kind = "cpp"
+	Go      Kind = "go"
+)
+
+// Labels name a result and place it in tables.
+type Labels struct {
+	Name        string `json:"name"`
+	Label       string `json:"label,omitempty"`
+	SubLabel    string `json:"sub_label,omitempty"`
+	Description string `json:"description,omitempty"`
+	// Variant names the branch or build.
+	Variant string `json:"variant,omitempty"`
+}
+
+// A Result is one measured case. What was not measured is nil or empty.
+type Result struct {
+	Labels
+	Kind Kind `json:"kind,omitempty"`
+	// Package is the import path of a Go benchmark.
+	Package string `json:"package,omitempty"`
+	// Stage and Params come from a suite file.
+	Stage  string            `json:"stage,omitempty"`
+	Params map[string]string `json:"params,omitempty"`
+	// Number is how many iterations the counts cover together.
+	Number  int64 `json:"number,omitempty"`
+	Threads int   `json:"threads,omitempty"`
+
+	// Events orders the keys of Total, Gross and Baseline. It is empty if nothing was counted.
+	Events []string `json:"events,omitempty"`
+	// Total is Gross minus Baseline.
+	Total    map[string]int64 `json:"total,omitempty"`
+	Gross    map[string]int64 `json:"gross,omitempty"`
+	Baseline map[string]int64 `json:"baseline,omitempty"`
+	// ExclusiveOnly says that the call records cannot be trusted. A warning says why.
+	ExclusiveOnly bool `json:"exclusive_only,omitempty"`
+	// Inexact says that another run may count differently. A warning says why.
+	Inexact bool `json:"inexact,omitempty"`
+	// DebugSymbols says whether source files are known for most of what was counted.
+	DebugSymbols *bool `json:"debug_symbols,omitempty"`
+
+	Repeats     *Repeats       `json:"repeats,omitempty"`
+	Allocations *Allocations   `json:"allocations,omitempty"`
+	Time        *cycles.Timing `json:"time,omitempty"`
+	Check       *Check         `json:"check,omitempty"`
+
+	// Toolchain says how the case was measured: tool versions, flags and CPU features.
+	// Results are comparable when their toolchains are equal.
+	Toolchain map[string]string `json:"toolchain,omitempty"`
+	Warnings  []string          `json:"warnings"`
+	// Error says why the case has no figures.
+	Error string `json:"error,omitempty"`
+
+	gross, baseline []File
+	// parsed is the content of a foreign file, which had to be read to be recognised.
+	parsed *callgrind.Profile
+}
+
+// Repeats is what counting a case several times showed. The result's own counts are the first run's.
+type Repeats struct {
+	// Totals holds each run's total of instructions.
+	Totals []int64 `json:"totals"`
+	// Varying lists the functions whose exclusive count differed, widest range first.
+	Varying []Range `json:"varying,omitempty"`
+}
+
+// A Range is the least and the most that a function counted.
+type Range struct {
+	callgrind.Function
+	Min int64 `json:"min"`
+	Max int64 `json:"max"`
+}
+
+// Allocations is what a Go benchmark allocated on the heap, in all its iterations together.
+type Allocations struct {
+	Count int64 `json:"count"`
+	Bytes int64 `json:"bytes"`
+}
+
+// A Check is the outcome of a suite case's correctness check.
+type Check struct {
+	Passed bool `json:"passed"`
+	Runs   int  `json:"runs"`
+	// MaxDelta and TotalDelta are the worst values that the check printed.
+	MaxDelta   *Delta `json:"max_delta,omitempty"`
+	TotalDelta *Delta `json:"total_delta,omitempty"`
+}
