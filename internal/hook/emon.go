@@ -1,0 +1,95 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+)
+
+const (
+	emonData = "emon.dat"
+	// emonStartLimit is how long EMON may take to create its file before the region starts anyway.
+	emonStartLimit = 3 * time.Second
+)
+
+// emon is the path of Intel EMON.
+type emon string
+
+func findEMON() (emon, error) {
+	path, err := exec.LookPath("emon")
+	if err != nil {
+		return "", errors.New("--emon needs Intel EMON, and there is no emon on PATH: " +
+			"it comes with VTune, whose sep_vars.sh adds it")
+	}
+	return emon(path), nil
+}
+
+func (e emon) command(dir string, args ...string) *exec.Cmd {
+	cmd := exec.Command(string(e), args...)
+	cmd.Dir = dir
+	return cmd
+}
+
+func (e emon) start(ctx context.Context, s site) (func(error) error, error) {
+	shell, err := newShell(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	collector := e.command(s.dir, "-collect-edp", "-f", emonData)
+	ended := make(chan error, 1)
+	if err = shell.start(collector); err == nil {
+		go func() { ended <- collector.Wait() }()
+		err = awaitFile(ctx, filepath.Join(s.dir, emonData), ended)
+	}
+	if err != nil {
+		shell.close()
+		return nil, fmt.Errorf("emon did not start: %w", err)
+	}
+	return func(error) error {
+		defer shell.close()
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), graceLimit)
+		defer cancel()
+		select {
+		case err := <-ended:
+			if err != nil {
+				return fmt.Errorf("emon failed while the target ran: %w", err)
+			}
+			close(ended) // it went into the background
+		default:
+		}
+		if err := shell.run(ctx, e.command(s.dir, "-stop")); err != nil {
+			return fmt.Errorf("emon -stop failed: %w", err)
+		}
+		select {
+		case <-ended: // being stopped may give it any status
+			return nil
+		case <-ctx.Done():
+			return fmt.Errorf("emon still ran %v after emon -stop, so %s may be incomplete", graceLimit, emonData)
+		}
+	}, nil
+}
+
+// awaitFile waits until the collector has created its file, or has failed.
+// If the collector ends well, that stays in the channel.
+func awaitFile(ctx context.Context, path string, ended chan error) error {
+	for deadline := time.Now().Add(emonStartLimit); time.Now().Before(deadline); {
+		select {
+		case err := <-ended:
+			if err == nil {
+				ended <- nil
+			}
+			return err
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(10 * time.Millisecond):
+		}
+		if _, err := os.Stat(path); err == nil {
+			break
+		}
+	}
+	return nil
+}

@@ -1,0 +1,180 @@
+// Package monitor samples the counters of a running process at intervals, and sends the rows to sinks.
+package monitor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/govgrind/govgrind/cycles"
+)
+
+// MinInterval is the shortest interval between rows.
+const MinInterval = time.Millisecond
+
+// Options say what to sample.
+type Options struct {
+	PID int
+	// BeforeExec says that PID is about to execute the target. Events count from then on.
+	BeforeExec bool
+	// Current, if set, returns a process whose memory is sampled along with that of PID.
+	Current  func() int
+	Interval time.Duration
+	Events   []Event
+	// RequireEvents makes a refusal to count Events an error, not a warning.
+	RequireEvents bool
+	// Resctrl is where the resctrl file system is mounted.
+	Resctrl string
+	// MemoryOnly leaves out every column but those of memory.
+	MemoryOnly bool
+	// Warn is told, once for each cause, why cells are empty or incomplete.
+	Warn func(message string)
+}
+
+// A source fills some columns.
+type source interface {
+	columns() []Column
+	// sample appends a cell for each column. It covers the time since the last call.
+	sample(cells []Cell, elapsed time.Duration) []Cell
+	close() error
+}
+
+// A Monitor samples a process with its threads and children. It never signals any of them.
+type Monitor struct {
+	interval time.Duration
+	tree     *tree
+	sources  []source
+	start    time.Time
+}
+
+// Attach starts to count. The caller must close the monitor.
+func Attach(opts Options) (*Monitor, error) {
+	if opts.Interval < MinInterval {
+		return nil, fmt.Errorf("the interval must be at least %v", MinInterval)
+	}
+	opts.Warn = once(opts.Warn)
+	tree, err := newTree(opts.PID, opts.Current)
+	if err != nil {
+		return nil, err
+	}
+	m := &Monitor{interval: opts.Interval, tree: tree, sources: []source{memory{tree}}}
+	if !opts.MemoryOnly {
+		threads := tree.threads()
+		// Resctrl is slow to join, so it goes before the counters, whose first interval starts at once.
+		cache := newResctrl(opts.Resctrl, threads, opts.Warn)
+		events, err := openEvents(opts, threads)
+		if err != nil {
+			return nil, errors.Join(err, cache.close())
+		}
+		m.sources = []source{newWallCycles(opts.Warn), events, newCPU(opts, tree, threads), memory{tree}, cache}
+	}
+	m.start = time.Now()
+	return m, nil
+}
+
+// Columns describes the cells of each row.
+func (m *Monitor) Columns() []Column {
+	var columns []Column
+	for _, source := range m.sources {
+		columns = append(columns, source.columns()...)
+	}
+	return columns
+}
+
+// Run writes a row to each sink at each interval. When ctx ends it writes a last row, for the part
+// of an interval that is left. A sink that fails ends the run.
+func (m *Monitor) Run(ctx context.Context, sinks ...Sink) error {
+	ticker := time.NewTicker(m.interval)
+	defer ticker.Stop()
+	previous := m.start
+	for sequence, last := int64(1), false; !last; sequence++ {
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			last = true
+		}
+		m.tree.refresh()
+		now := time.Now()
+		row := Row{Sequence: sequence, At: now, Time: now.Sub(m.start)}
+		for _, source := range m.sources {
+			row.Cells = source.sample(row.Cells, now.Sub(previous))
+		}
+		previous = now
+		var errs []error
+		for _, sink := range sinks {
+			errs = append(errs, sink.Write(row))
+		}
+		if err := errors.Join(errs...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Go calls Run in the background. The function that it returns ends the run and waits for it.
+func (m *Monitor) Go(failed func(error), sinks ...Sink) (stop func() error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan error, 1)
+	go func() {
+		err := m.Run(ctx, sinks...)
+		if err != nil && failed != nil {
+			failed(err)
+		}
+		done <- err
+	}()
+	return func() error {
+		cancel()
+		return <-done
+	}
+}
+
+// Wait returns when the process has ended, or ctx has.
+func (m *Monitor) Wait(ctx context.Context) { m.tree.awaitRoot(ctx, m.interval) }
+
+// Close releases the counters and removes the resctrl group.
+func (m *Monitor) Close() error {
+	var errs []error
+	for _, source := range m.sources {
+		errs = append(errs, source.close())
+	}
+	return errors.Join(errs...)
+}
+
+// once returns a function that passes each message to warn the first time only.
+func once(warn func(string)) func(string) {
+	seen := map[string]bool{}
+	return func(message string) {
+		if warn != nil && !seen[message] {
+			seen[message] = true
+			warn(message)
+		}
+	}
+}
+
+// wallCycles counts the cycles that pass, whether or not the target runs.
+type wallCycles struct {
+	now  func() int64
+	last int64
+}
+
+func newWallCycles(warn func(string)) *wallCycles {
+	now, err := cycles.TSC.Open()
+	if err != nil {
+		warn("wall_cycles is empty: this processor has no cycle counter")
+		return new(wallCycles)
+	}
+	return &wallCycles{now, now()}
+}
+
+func (w *wallCycles) columns() []Column { return []Column{{"wall_cycles", Count, w.now == nil}} }
+func (*wallCycles) close() error        { return nil }
+
+func (w *wallCycles) sample(cells []Cell, _ time.Duration) []Cell {
+	if w.now == nil {
+		return append(cells, Cell{})
+	}
+	previous := w.last
+	w.last = w.now()
+	return append(cells, known(w.last-previous))
+}

@@ -1,0 +1,17 @@
+//go:build !linux
+
+package monitor
+
+import (
+	"context"
+	"errors"
+	"io"
+)
+
+func openPerfEvent(Event, int, bool) (io.ReadCloser, error) {
+	return nil, errors.New("perf events need Linux")
+}
+
+func ownsProcess(int) bool { return false }
+
+func awaitExit(context.Context, int) {}

@@ -1,0 +1,72 @@
+package monitor
+
+import "time"
+
+// memory sums the sizes of the processes that are alive at the end of an interval.
+type memory struct{ tree *tree }
+
+func (memory) columns() []Column {
+	return []Column{{Name: "rss", Unit: Bytes}, {Name: "vms", Unit: Bytes}}
+}
+func (memory) close() error { return nil }
+
+func (m memory) sample(cells []Cell, _ time.Duration) []Cell {
+	var resident, virtual int64
+	for _, p := range m.tree.members {
+		resident, virtual = resident+p.resident, virtual+p.virtual
+	}
+	if virtual == 0 { // every process has ended
+		return append(cells, Cell{}, Cell{})
+	}
+	return append(cells, known(resident), known(virtual))
+}
+
+// cpu is the share of one core that the tree used. It comes from the task clock, which is exact,
+// or where that is refused from the ticks in /proc.
+type cpu struct {
+	clock *counter
+	tree  *tree
+	last  time.Duration
+}
+
+func newCPU(opts Options, tree *tree, threads []int) *cpu {
+	clock, _, err := openCounter(taskClock, threads, opts.BeforeExec)
+	if err != nil {
+		opts.Warn("without perf events, cpu_percent comes from /proc, which counts in steps of 10 ms")
+		clock = nil
+	}
+	c := &cpu{clock: clock, tree: tree}
+	c.last = c.ticks()
+	return c
+}
+
+func (*cpu) columns() []Column { return []Column{{Name: "cpu_percent", Unit: Percent}} }
+
+func (c *cpu) ticks() (sum time.Duration) {
+	for _, p := range c.tree.members {
+		sum += p.cpu
+	}
+	return sum
+}
+
+func (c *cpu) sample(cells []Cell, elapsed time.Duration) []Cell {
+	var used Cell
+	if c.clock != nil {
+		used, _ = c.clock.read()
+	} else {
+		// A process that a stranger waited for takes its time with it, and leaves this interval unknown.
+		now := c.ticks()
+		used, c.last = Cell{float64(now - c.last), now >= c.last && len(c.tree.members) > 0}, now
+	}
+	if !used.Known || elapsed <= 0 {
+		return append(cells, Cell{})
+	}
+	return append(cells, known(100*used.Value/float64(elapsed)))
+}
+
+func (c *cpu) close() error {
+	if c.clock != nil {
+		c.clock.close()
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+package timer
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/govgrind/govgrind/cycles"
+	"github.com/govgrind/govgrind/result"
+)
+
+// TimeOptions say how Timer.Time measures. The zero value is ready to use.
+type TimeOptions struct {
+	// Clock is the cycle counter by default, or the wall clock on a processor that has none.
+	Clock cycles.Clock
+	// Runs is the number of samples. Zero means at least ten, and more while they fit in a second.
+	Runs int
+	// Limit is the time after which no further run of a case starts. Zero means no limit.
+	Limit time.Duration
+	// CPUs lists the processors on which the target may run. Empty means all.
+	CPUs []int
+	// Prepare and Cleanup are shell commands that run, untimed, before and after each run of a
+	// command, warm-up runs included.
+	Prepare, Cleanup string
+	// ITT marks each measured run of a Python, C or C++ statement as a task for Intel VTune.
+	ITT bool
+	// Hooks start in this order and end in the opposite one.
+	Hooks []Hook
+}
+
+// A Hook starts just before the measured runs of a case, once setup and warm-up are over.
+//
+// Unless the hook fails, its end function is called when the runs are over, even if the target
+// failed or the context has ended. Its argument is that failure, or nil. An error from a hook fails
+// the case. An error from end is returned too, but the samples are kept.
+type Hook func(ctx context.Context, region Region) (end func(failure error) error, err error)
+
+// A Region is what a Hook surrounds.
+type Region struct {
+	// Case names what is measured. It has no figures yet, and the hook must not change it.
+	Case *result.Result
+	// PID is the target's process. It waits until every hook has started.
+	PID int
+	// BeforeExec says that the target is a command, and that PID has yet to execute it.
+	BeforeExec bool
+	// Current returns the process of the latest run, as each run of a command has a new one.
+	// It is safe for concurrent use.
+	Current func() int
+}
+
+func (o TimeOptions) check() error {
+	switch {
+	case o.Runs < 0:
+		return errors.New("the number of runs cannot be negative")
+	case o.Limit < 0:
+		return errors.New("the time limit cannot be negative")
+	}
+	return nil
+}
