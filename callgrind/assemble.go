@@ -1,0 +1,168 @@
+package callgrind
+
+import (
+	"slices"
+	"strings"
+)
+
+// finish turns the builder's numbers into a Profile.
+func (b *builder) finish() (*Profile, error) {
+	if err := b.header.finish(); err != nil {
+		return nil, err
+	}
+	p := &Profile{Creator: b.creator, Command: b.command, Events: b.events, Total: b.total, Warnings: b.warnings}
+	b.assembleNodes(p)
+	b.assembleCalls(p)
+	b.assembleLines(p)
+	if err := p.sumRows(); err != nil {
+		return nil, err
+	}
+	if b.isCachegrind() {
+		p = p.foldNamesakes()
+	} else {
+		if !isCallgrind(p.Creator) {
+			p = p.joinCallees(func(node int) bool { return b.nodes[node].hasBlock })
+		}
+		p.computeInclusive()
+	}
+	if err := p.derive(b.formulas); err != nil {
+		return nil, err
+	}
+	return p, p.checkSizes()
+}
+
+func (b *builder) assembleNodes(p *Profile) {
+	type rowKey struct {
+		name         string
+		file, object int32
+	}
+	rows := map[rowKey]int{}
+	// Only valgrind joins names with apostrophes; in a script's function they are ordinary.
+	hasContexts := isCallgrind(b.creator) || b.events[0] == "Ir" && !b.isCachegrind()
+	var spare []string
+	p.Nodes = make([]Node, len(b.nodes))
+	for i, raw := range b.nodes {
+		if cap(spare) < 16 {
+			spare = make([]string, 0, 512)
+		}
+		symbol := b.symbols.names[raw.symbol]
+		name, level, callers := splitSymbol(symbol, spare)
+		if len(callers) > 0 && !hasContexts {
+			name, level, callers = symbol, 1, nil
+		}
+		key := rowKey{name, raw.file, raw.object}
+		row, ok := rows[key]
+		if !ok {
+			row, rows[key] = len(p.Rows), len(p.Rows)
+			p.Rows = append(p.Rows, Row{Function: Function{name, b.files.known(raw.file), b.objects.known(raw.object)}})
+		}
+		p.Nodes[i] = Node{Row: row, Level: level, Self: b.selfCosts.at(i)}
+		if len(callers) > 0 {
+			p.Nodes[i].Callers, spare = slices.Clip(callers), callers[len(callers):]
+		}
+	}
+}
+
+func (b *builder) assembleCalls(p *Profile) {
+	counts := make([]int32, len(p.Nodes))
+	for _, edge := range b.edges {
+		counts[edge.node]++
+	}
+	all := make([]Call, len(b.edges))
+	for i, edge := range b.edges {
+		node := &p.Nodes[edge.node]
+		if n := counts[edge.node]; node.Calls == nil {
+			node.Calls, all = all[:0:n], all[n:]
+		}
+		node.Calls = append(node.Calls, Call{
+			Callee: int(edge.callee), File: b.files.known(edge.file), Line: int(edge.line),
+			Count: edge.count, Cost: b.edgeCosts.at(i),
+		})
+	}
+}
+
+func (b *builder) assembleLines(p *Profile) {
+	for i, at := range b.lines {
+		node := &p.Nodes[at.node]
+		node.Lines = append(node.Lines, Line{File: b.files.known(at.file), Line: int(at.line), Cost: b.lineCosts.at(i)})
+	}
+}
+
+// sumRows gives the rows the exclusive counts and the calls of their nodes.
+func (p *Profile) sumRows() error {
+	costs := costTable{width: len(p.Events)}
+	for i := range p.Rows {
+		p.Rows[i].Exclusive = costs.grow()
+	}
+	for i := range p.Nodes {
+		node := &p.Nodes[i]
+		fits := p.Rows[node.Row].Exclusive.add(node.Self)
+		for j := 0; fits && j < len(node.Calls); j++ {
+			callee := &p.Rows[p.Nodes[node.Calls[j].Callee].Row]
+			callee.Calls, fits = checkedAdd(callee.Calls, node.Calls[j].Count)
+		}
+		if !fits {
+			return ErrOverflow
+		}
+	}
+	return p.checkSizes()
+}
+
+// foldNamesakes is for formats that list inlined code as a function of the same name in another
+// file. The rows of one name become one, in the file that has most of its cost.
+func (p *Profile) foldNamesakes() *Profile {
+	type key struct{ name, object string }
+	size := func(row Row) int64 { return max(row.Exclusive[0], -row.Exclusive[0]) }
+	largest := map[key]Row{}
+	for _, row := range p.Rows {
+		if old, ok := largest[key{row.Name, row.Object}]; !ok || size(row) > size(old) {
+			largest[key{row.Name, row.Object}] = row
+		}
+	}
+	return p.Rename(func(f Function) Function { return largest[key{f.Name, f.Object}].Function })
+}
+
+// joinCallees mends the calls of producers that name a callee loosely: pprof leaves out its object
+// and may add " [1/2]", and old Xdebug leaves out its file. A callee without a block of its own
+// becomes the function of that name that has one, if there is no doubt which.
+func (p *Profile) joinCallees(hasBlock func(node int) bool) *Profile {
+	defined := map[Function]bool{}
+	for i, node := range p.Nodes {
+		f := p.Rows[node.Row].Function
+		defined[f] = defined[f] || hasBlock(i)
+	}
+	candidates := map[Function][]Function{} // by name alone, and by name and file
+	for f, ok := range defined {
+		if ok {
+			for _, key := range []Function{{Name: f.Name}, {Name: f.Name, File: f.File, Object: unknown}} {
+				candidates[key] = append(candidates[key], f)
+			}
+		}
+	}
+	moves := map[Function]Function{}
+	for f, ok := range defined {
+		name := withoutOrdinal(f.Name)
+		for _, key := range []Function{{Name: name}, {Name: name, File: f.File, Object: unknown}} {
+			if !ok && len(candidates[key]) == 1 {
+				moves[f] = candidates[key][0]
+			}
+		}
+	}
+	if len(moves) == 0 {
+		return p
+	}
+	return p.Rename(func(f Function) Function {
+		if to, ok := moves[f]; ok {
+			return to
+		}
+		return f
+	})
+}
+
+// withoutOrdinal drops a suffix such as " [1/2]".
+func withoutOrdinal(name string) string {
+	if at := strings.LastIndex(name, " ["); at > 0 && strings.Trim(name[at+2:], "0123456789]") == "/" {
+		return name[:at]
+	}
+	return name
+}

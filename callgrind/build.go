@@ -1,0 +1,187 @@
+package callgrind
+
+import "errors"
+
+// A builder adds records up into a graph of numbers. Nothing in it grows with the number of lines.
+type builder struct {
+	header
+	keepLines               bool
+	objects, files, symbols *nameTable
+
+	nodes []rawNode
+	// firstNode gives the first node of each symbol, plus one; namesakes holds any others.
+	firstNode []int32
+	namesakes map[place]int32
+	selfCosts costTable
+
+	edges     []rawEdge
+	edgeIndex map[site]int32
+	edgeCosts costTable
+
+	lines     []site
+	lineIndex map[site]int32
+	lineCosts costTable
+
+	// The state that name lines set. The node is made by the function's first cost.
+	object, file, inlined int32
+	function, callee      place
+	node                  int32
+}
+
+// A place identifies a node by numbers in the name tables.
+type place struct{ symbol, file, object int32 }
+
+// unset stands for a part of a place, or a node, that is not known yet.
+const unset = -1
+
+type rawNode struct {
+	place
+	// hasBlock is false for a function that is only ever called.
+	hasBlock bool
+}
+
+// A site is a source line within a node and, for a call, the node called.
+type site struct{ node, callee, file, line int32 }
+
+type rawEdge struct {
+	site
+	count int64
+}
+
+func newBuilder(opts Options) *builder {
+	b := &builder{
+		keepLines: opts.Lines,
+		objects:   newNameTable("object"), files: newNameTable("file"), symbols: newNameTable("function"),
+		namesakes: map[place]int32{}, edgeIndex: map[site]int32{}, lineIndex: map[site]int32{},
+		callee: place{unset, unset, unset}, node: unset,
+	}
+	b.objects.index[""], b.files.index[""] = 0, 0
+	return b
+}
+
+func (b *builder) add(batch *batch) error {
+	for i := range batch.records {
+		var err error
+		switch r := &batch.records[i]; r.kind {
+		case selfCost:
+			err = b.addSelf(r, batch.costs[r.from:r.to])
+		case callCost:
+			err = b.addCall(r, batch.costs[r.from:r.to])
+		case headerLine:
+			err = b.read(string(batch.text[r.from:r.to]))
+			b.selfCosts.width, b.edgeCosts.width, b.lineCosts.width = len(b.events), len(b.events), len(b.events)
+		default:
+			err = b.setName(r, batch.text[r.from:r.to])
+		}
+		if err != nil {
+			return &lineError{batch.records[i].line, err}
+		}
+	}
+	return nil
+}
+
+func (b *builder) setName(r *record, text []byte) (err error) {
+	switch r.kind {
+	case objectName:
+		b.object, err = b.objects.resolve(r.number, text)
+		b.beyondCachegrind = true
+	case fileName:
+		b.file, err = b.files.resolve(r.number, text)
+		b.inlined = b.file
+	case inlinedName:
+		b.inlined, err = b.files.resolve(r.number, text)
+	case functionName:
+		b.function, b.inlined, b.node = place{file: b.file, object: b.object}, b.file, unset
+		b.function.symbol, err = b.symbols.resolve(r.number, text)
+		b.beyondCachegrind = b.beyondCachegrind || r.number != noID
+	case calleeObject:
+		b.callee.object, err = b.objects.resolve(r.number, text)
+	case calleeFile:
+		b.callee.file, err = b.files.resolve(r.number, text)
+	case calleeName:
+		b.callee.symbol, err = b.symbols.resolve(r.number, text)
+	case otherFile:
+		_, err = b.files.resolve(r.number, text)
+	default:
+		_, err = b.symbols.resolve(r.number, text)
+	}
+	return err
+}
+
+// here returns the site of a cost in the current function.
+func (b *builder) here(r *record) site {
+	if b.node == unset {
+		b.node = b.nodeAt(b.function)
+		b.nodes[b.node].hasBlock = true
+	}
+	b.unfinished, b.summaryLast = true, false
+	if b.keepLines {
+		return site{node: b.node, file: b.inlined, line: r.source}
+	}
+	return site{node: b.node}
+}
+
+func (b *builder) nodeAt(at place) int32 {
+	for len(b.firstNode) < len(b.symbols.names) {
+		b.firstNode = append(b.firstNode, 0)
+	}
+	next := int32(len(b.nodes))
+	if first := b.firstNode[at.symbol] - 1; first == unset {
+		b.firstNode[at.symbol] = next + 1
+	} else if b.nodes[first].place == at {
+		return first
+	} else if node, ok := b.namesakes[at]; ok {
+		return node
+	} else {
+		b.namesakes[at] = next
+	}
+	b.nodes = append(b.nodes, rawNode{place: at})
+	b.selfCosts.grow()
+	return next
+}
+
+func (b *builder) addSelf(r *record, cost Cost) error {
+	at := b.here(r)
+	if !b.selfCosts.at(int(at.node)).add(cost) || !b.part.add(cost) {
+		return ErrOverflow
+	} else if !b.keepLines {
+		return nil
+	}
+	i, ok := b.lineIndex[at]
+	if !ok {
+		i = int32(len(b.lines))
+		b.lines, b.lineIndex[at] = append(b.lines, at), i
+		b.lineCosts.grow()
+	}
+	if !b.lineCosts.at(int(i)).add(cost) {
+		return ErrOverflow
+	}
+	return nil
+}
+
+func (b *builder) addCall(r *record, cost Cost) error {
+	callee := b.callee
+	if callee.symbol == unset {
+		return errors.New(`no "cfn=" line names the function that "calls=" calls`)
+	}
+	if callee.file == unset {
+		callee.file = b.inlined
+	}
+	if callee.object == unset {
+		callee.object = b.object
+	}
+	b.callee.file, b.callee.object, b.beyondCachegrind = unset, unset, true
+
+	at := b.here(r)
+	at.callee = b.nodeAt(callee)
+	i, ok := b.edgeIndex[at]
+	if !ok {
+		i = int32(len(b.edges))
+		b.edges, b.edgeIndex[at] = append(b.edges, rawEdge{site: at}), i
+		b.edgeCosts.grow()
+	}
+	if b.edges[i].count, ok = checkedAdd(b.edges[i].count, r.number); !ok || !b.edgeCosts.at(int(i)).add(cost) {
+		return ErrOverflow
+	}
+	return nil
+}
