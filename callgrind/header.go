@@ -68,6 +68,15 @@ func (h *header) read(line string) error {
 	return nil
 }
 
+func checkEvents(events []string) error {
+	if len(events) == 0 || len(events) > maxEvents {
+		return fmt.Errorf("%d events are named; there must be from 1 to %d", len(events), maxEvents)
+	} else if len(slices.Compact(slices.Sorted(slices.Values(events)))) < len(events) {
+		return errors.New("an event is named twice")
+	}
+	return nil
+}
+
 func (h *header) readEvents(events []string) error {
 	if h.events == nil {
 		h.events, h.total, h.part = events, make(Cost, len(events)), make(Cost, len(events))
@@ -76,8 +85,6 @@ func (h *header) readEvents(events []string) error {
 	case !slices.Equal(h.events, events):
 		return fmt.Errorf("this part has the events %s but an earlier one has %s, so they cannot be added up",
 			excerpt(strings.Join(events, " ")), excerpt(strings.Join(h.events, " ")))
-	case len(slices.Compact(slices.Sorted(slices.Values(events)))) < len(events):
-		return errors.New(`the "events:" line names an event twice`)
 	case h.unfinished && isCallgrind(h.creator):
 		return errors.New(`the part before this one is cut short: it lacks its "totals:" line`)
 	}

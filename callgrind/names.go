@@ -98,12 +98,14 @@ func (t *nameTable) expand(text []byte) ([]byte, error) {
 	return whole[:len(whole)-1], nil
 }
 
+func (t *nameTable) known(name int32) string { return known(t.names[name]) }
+
 // known returns a file's or object's name, or "" for an unknown one.
-func (t *nameTable) known(name int32) string {
-	if name == 0 {
+func known(name string) string {
+	if name == unknown {
 		return ""
 	}
-	return t.names[name]
+	return name
 }
 
 // splitSymbol takes apart valgrind's "name'level'caller'caller". It appends the callers to a slice.

@@ -50,7 +50,7 @@ func read(r io.Reader, opts Options) (*Profile, error) {
 	}
 	whole := io.MultiReader(bytes.NewReader(start.head), text)
 	if start.listing {
-		return readListing(whole, start.skipped)
+		return readListing(whole)
 	}
 	return readProfile(whole, start.skipped, opts)
 }

@@ -193,9 +193,11 @@ func (s *scanner) header(start, end int) error {
 	case key == "creator":
 		s.fixedBase = isCallgrind(strings.TrimSpace(value))
 	case key == "events":
-		if s.events = len(strings.Fields(value)); s.events == 0 || s.events > maxEvents {
-			return fmt.Errorf(`the "events:" line must name from 1 to %d events`, maxEvents)
+		events := strings.Fields(value)
+		if err := checkEvents(events); err != nil {
+			return err
 		}
+		s.events = len(events)
 	case key == "positions":
 		columns := strings.Fields(value)
 		s.positions, s.lineColumn, s.source = len(columns), slices.Index(columns, "line"), 0
