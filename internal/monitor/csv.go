@@ -6,34 +6,24 @@ import (
 	"io"
 )
 
-// CSV writes each row out as it comes, so that the file is whole however the monitor ends.
-type CSV struct {
-	w       *csv.Writer
-	columns []Column
-}
-
-// NewCSV writes the header.
-func NewCSV(w io.Writer, columns []Column) (*CSV, error) {
-	c := &CSV{csv.NewWriter(w), columns}
+// startCSV writes the header. Its sink flushes each row, so the file is whole however the monitor ends.
+func startCSV(w io.Writer, columns []column) (sink, error) {
+	out := csv.NewWriter(w)
+	flush := func(record []string) error {
+		if err := out.WriteAll([][]string{record}); err != nil {
+			return fmt.Errorf("cannot write the CSV: %w", err)
+		}
+		return nil
+	}
 	header := []string{"time"}
 	for _, column := range columns {
-		header = append(header, column.Name)
+		header = append(header, column.name)
 	}
-	return c, c.flush(header)
-}
-
-// Write implements Sink.
-func (c *CSV) Write(row Row) error {
-	record := []string{row.seconds()}
-	for i, cell := range row.Cells {
-		record = append(record, cell.text(c.columns[i].Unit))
-	}
-	return c.flush(record)
-}
-
-func (c *CSV) flush(record []string) error {
-	if err := c.w.WriteAll([][]string{record}); err != nil {
-		return fmt.Errorf("cannot write the CSV: %w", err)
-	}
-	return nil
+	return func(r row) error {
+		record := []string{r.seconds()}
+		for i, cell := range r.cells {
+			record = append(record, cell.text(columns[i].unit))
+		}
+		return flush(record)
+	}, flush(header)
 }

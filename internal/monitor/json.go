@@ -19,48 +19,37 @@ type message struct {
 }
 
 // encode returns a row as one JSON object, with a key for each cell that is not empty.
-func encode(w Workload, columns []Column, row Row) ([]byte, error) {
+func encode(w Workload, columns []column, r row) ([]byte, error) {
 	data, err := json.Marshal(message{
-		w.Name, w.Label, w.PID, w.Interval.Seconds(), row.Sequence, row.At.UTC(), json.Number(row.seconds()),
+		w.Name, w.Label, w.PID, w.Interval.Seconds(), r.sequence, r.at.UTC(), json.Number(r.seconds()),
 	})
 	if err != nil {
 		return nil, err
 	}
 	data = data[:len(data)-1]
-	for i, cell := range row.Cells {
-		if cell.Known { // a column's name is plain ASCII, which Go and JSON quote alike
-			data = fmt.Appendf(data, ",%q:%s", columns[i].Name, cell.text(columns[i].Unit))
+	for i, cell := range r.cells {
+		if cell.known { // a column's name is plain ASCII, which Go and JSON quote alike
+			data = fmt.Appendf(data, ",%q:%s", columns[i].name, cell.text(columns[i].unit))
 		}
 	}
 	return append(data, '}'), nil
 }
 
-// JSON writes one document, {"version": 1, "rows": […]}, with a line for each row as it comes.
-type JSON struct {
-	w         io.Writer
-	workload  Workload
-	columns   []Column
-	separator string
-}
-
-// NewJSON starts the document.
-func NewJSON(w io.Writer, workload Workload, columns []Column) (*JSON, error) {
+// startJSON starts one document. Its sink writes a line for each row as it comes.
+func startJSON(w io.Writer, workload Workload, columns []column) (sink, error) {
+	separator := " "
 	_, err := fmt.Fprintln(w, `{"version": 1, "rows": [`)
-	return &JSON{w, workload, columns, " "}, err
+	return func(r row) error {
+		data, err := encode(workload, columns, r)
+		if err == nil {
+			_, err = fmt.Fprintf(w, "%s%s\n", separator, data)
+		}
+		separator = ","
+		return err
+	}, err
 }
 
-// Write implements Sink.
-func (j *JSON) Write(row Row) error {
-	data, err := encode(j.workload, j.columns, row)
-	if err == nil {
-		_, err = fmt.Fprintf(j.w, "%s%s\n", j.separator, data)
-	}
-	j.separator = ","
-	return err
-}
-
-// Close ends the document.
-func (j *JSON) Close() error {
-	_, err := fmt.Fprintln(j.w, "]}")
+func endJSON(w io.Writer) error {
+	_, err := fmt.Fprintln(w, "]}")
 	return err
 }

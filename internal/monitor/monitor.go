@@ -13,15 +13,21 @@ import (
 // MinInterval is the shortest interval between rows.
 const MinInterval = time.Millisecond
 
+// A Workload says whose rows these are.
+type Workload struct {
+	Name, Label string
+	PID         int
+	Interval    time.Duration
+}
+
 // Options say what to sample.
 type Options struct {
-	PID int
+	Workload
 	// BeforeExec says that PID is about to execute the target. Events count from then on.
 	BeforeExec bool
 	// Current, if set, returns a process whose memory is sampled along with that of PID.
-	Current  func() int
-	Interval time.Duration
-	Events   []Event
+	Current func() int
+	Events  []Event
 	// RequireEvents makes a refusal to count Events an error, not a warning.
 	RequireEvents bool
 	// Resctrl is where the resctrl file system is mounted.
@@ -34,22 +40,22 @@ type Options struct {
 
 // A source fills some columns.
 type source interface {
-	columns() []Column
+	columns() []column
 	// sample appends a cell for each column. It covers the time since the last call.
-	sample(cells []Cell, elapsed time.Duration) []Cell
+	sample(cells []cell, elapsed time.Duration) []cell
 	close() error
 }
 
-// A Monitor samples a process with its threads and children. It never signals any of them.
-type Monitor struct {
+// A monitor samples a process with its threads and children. It never signals any of them.
+type monitor struct {
 	interval time.Duration
 	tree     *tree
 	sources  []source
 	start    time.Time
 }
 
-// Attach starts to count. The caller must close the monitor.
-func Attach(opts Options) (*Monitor, error) {
+// attach starts to count. The caller must close the monitor.
+func attach(opts Options) (*monitor, error) {
 	if opts.Interval < MinInterval {
 		return nil, fmt.Errorf("the interval must be at least %v", MinInterval)
 	}
@@ -58,7 +64,7 @@ func Attach(opts Options) (*Monitor, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Monitor{interval: opts.Interval, tree: tree, sources: []source{memory{tree}}}
+	m := &monitor{interval: opts.Interval, tree: tree, sources: []source{memory{tree}}}
 	if !opts.MemoryOnly {
 		threads := tree.threads()
 		// Resctrl is slow to join, so it goes before the counters, whose first interval starts at once.
@@ -73,18 +79,18 @@ func Attach(opts Options) (*Monitor, error) {
 	return m, nil
 }
 
-// Columns describes the cells of each row.
-func (m *Monitor) Columns() []Column {
-	var columns []Column
+// columns describes the cells of each row.
+func (m *monitor) columns() []column {
+	var columns []column
 	for _, source := range m.sources {
 		columns = append(columns, source.columns()...)
 	}
 	return columns
 }
 
-// Run writes a row to each sink at each interval. When ctx ends it writes a last row, for the part
+// run writes a row to each sink at each interval. When ctx ends it writes a last row, for the part
 // of an interval that is left. A sink that fails ends the run.
-func (m *Monitor) Run(ctx context.Context, sinks ...Sink) error {
+func (m *monitor) run(ctx context.Context, sinks []sink) error {
 	ticker := time.NewTicker(m.interval)
 	defer ticker.Stop()
 	previous := m.start
@@ -96,14 +102,14 @@ func (m *Monitor) Run(ctx context.Context, sinks ...Sink) error {
 		}
 		m.tree.refresh()
 		now := time.Now()
-		row := Row{Sequence: sequence, At: now, Time: now.Sub(m.start)}
+		r := row{sequence: sequence, at: now, elapsed: now.Sub(m.start)}
 		for _, source := range m.sources {
-			row.Cells = source.sample(row.Cells, now.Sub(previous))
+			r.cells = source.sample(r.cells, now.Sub(previous))
 		}
 		previous = now
 		var errs []error
-		for _, sink := range sinks {
-			errs = append(errs, sink.Write(row))
+		for _, write := range sinks {
+			errs = append(errs, write(r))
 		}
 		if err := errors.Join(errs...); err != nil {
 			return err
@@ -112,28 +118,8 @@ func (m *Monitor) Run(ctx context.Context, sinks ...Sink) error {
 	return nil
 }
 
-// Go calls Run in the background. The function that it returns ends the run and waits for it.
-func (m *Monitor) Go(failed func(error), sinks ...Sink) (stop func() error) {
-	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan error, 1)
-	go func() {
-		err := m.Run(ctx, sinks...)
-		if err != nil && failed != nil {
-			failed(err)
-		}
-		done <- err
-	}()
-	return func() error {
-		cancel()
-		return <-done
-	}
-}
-
-// Wait returns when the process has ended, or ctx has.
-func (m *Monitor) Wait(ctx context.Context) { m.tree.awaitRoot(ctx, m.interval) }
-
-// Close releases the counters and removes the resctrl group.
-func (m *Monitor) Close() error {
+// close releases the counters and removes the resctrl group.
+func (m *monitor) close() error {
 	var errs []error
 	for _, source := range m.sources {
 		errs = append(errs, source.close())
@@ -167,12 +153,12 @@ func newWallCycles(warn func(string)) *wallCycles {
 	return &wallCycles{now, now()}
 }
 
-func (w *wallCycles) columns() []Column { return []Column{{"wall_cycles", Count, w.now == nil}} }
+func (w *wallCycles) columns() []column { return []column{{"wall_cycles", countUnit, w.now == nil}} }
 func (*wallCycles) close() error        { return nil }
 
-func (w *wallCycles) sample(cells []Cell, _ time.Duration) []Cell {
+func (w *wallCycles) sample(cells []cell, _ time.Duration) []cell {
 	if w.now == nil {
-		return append(cells, Cell{})
+		return append(cells, cell{})
 	}
 	previous := w.last
 	w.last = w.now()

@@ -50,13 +50,13 @@ func openCounter(event Event, threads []int, onExec bool) (c *counter, reduced b
 
 // read returns the count since the last call. Where the event had to share the hardware with
 // others, the count is scaled up to the whole time. If it got no turn at all, there is no count.
-func (c *counter) read() (cell Cell, multiplexed bool) {
-	cell.Known = len(c.files) > 0
+func (c *counter) read() (_ cell, multiplexed bool) {
+	readable := len(c.files) > 0
 	var total, lost, enabled float64
 	for i, file := range c.files {
 		var buffer [24]byte
 		if _, err := io.ReadFull(file, buffer[:]); err != nil {
-			cell.Known = false
+			readable = false
 			continue
 		}
 		order := binary.NativeEndian
@@ -76,8 +76,8 @@ func (c *counter) read() (cell Cell, multiplexed bool) {
 	}
 	// Threads that got no turn are estimated from the others.
 	switch {
-	case !cell.Known || lost > 0 && lost == enabled:
-		return Cell{}, multiplexed
+	case !readable || lost > 0 && lost == enabled:
+		return cell{}, multiplexed
 	case lost > 0:
 		total *= enabled / (enabled - lost)
 	}
@@ -130,26 +130,26 @@ func openEvents(opts Options, threads []int) (*perfEvents, error) {
 	return p, nil
 }
 
-func (p *perfEvents) columns() []Column {
-	var columns []Column
+func (p *perfEvents) columns() []column {
+	var columns []column
 	for _, counter := range p.counters {
-		column := Column{counter.event.Name, Count, len(counter.files) == 0}
+		c := column{counter.event.Name, countUnit, len(counter.files) == 0}
 		if counter.event.isClock() {
-			column.Unit = Nanoseconds
+			c.unit = timeUnit
 		}
-		columns = append(columns, column)
+		columns = append(columns, c)
 	}
 	return columns
 }
 
-func (p *perfEvents) sample(cells []Cell, _ time.Duration) []Cell {
+func (p *perfEvents) sample(cells []cell, _ time.Duration) []cell {
 	for _, counter := range p.counters {
-		cell, multiplexed := counter.read()
+		count, multiplexed := counter.read()
 		if multiplexed {
 			p.warn("the events take turns on the hardware counters, so their values are scaled estimates, " +
 				"and empty where an event got no turn: ask for fewer events to get exact counts")
 		}
-		cells = append(cells, cell)
+		cells = append(cells, count)
 	}
 	return cells
 }

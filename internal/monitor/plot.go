@@ -23,10 +23,10 @@ const (
 //go:embed plot.svg
 var plotTemplate string
 
-// A Plot draws each column over time. A long run is thinned out so that its peaks stay.
-type Plot struct {
+// A plot draws each column over time. A long run is thinned out so that its peaks stay.
+type plot struct {
 	title   string
-	columns []Column
+	columns []column
 	// spans holds, for each column, a summary of every rowsPerSpan rows.
 	spans       [][]span
 	rowsPerSpan int
@@ -55,13 +55,12 @@ func (s span) with(other span) span {
 	return s
 }
 
-// NewPlot returns a plot with no rows.
-func NewPlot(title string, columns []Column) *Plot {
-	return &Plot{title: title, columns: columns, spans: make([][]span, len(columns)), rowsPerSpan: 1}
+// newPlot returns a plot with no rows.
+func newPlot(title string, columns []column) *plot {
+	return &plot{title: title, columns: columns, spans: make([][]span, len(columns)), rowsPerSpan: 1}
 }
 
-// Write implements Sink.
-func (p *Plot) Write(row Row) error {
+func (p *plot) add(r row) error {
 	if p.rows == maxSpans*p.rowsPerSpan {
 		for c, spans := range p.spans {
 			for i := range maxSpans / 2 {
@@ -71,13 +70,13 @@ func (p *Plot) Write(row Row) error {
 		}
 		p.rowsPerSpan *= 2
 	}
-	p.seconds = row.Time.Seconds()
-	for c, cell := range row.Cells {
+	p.seconds = r.elapsed.Seconds()
+	for c, cell := range r.cells {
 		if p.rows%p.rowsPerSpan == 0 {
 			p.spans[c] = append(p.spans[c], span{})
 		}
-		at, last := point{p.seconds, cell.Value}, &p.spans[c][len(p.spans[c])-1]
-		*last = last.with(span{at, at, cell.Known})
+		at, last := point{p.seconds, cell.value}, &p.spans[c][len(p.spans[c])-1]
+		*last = last.with(span{at, at, cell.known})
 	}
 	p.rows++
 	return nil
@@ -95,8 +94,8 @@ type tick struct {
 	Label string
 }
 
-// Draw writes the plot as SVG. A column with no values has no panel.
-func (p *Plot) Draw(w io.Writer) error {
+// draw writes the plot as SVG. A column with no values has no panel.
+func (p *plot) draw(w io.Writer) error {
 	svg, err := template.New("plot").Parse(plotTemplate)
 	if err != nil {
 		return err
@@ -120,7 +119,7 @@ func (p *Plot) Draw(w io.Writer) error {
 	})
 }
 
-func (p *Plot) panel(column Column, spans []span, index int) panel {
+func (p *plot) panel(c column, spans []span, index int) panel {
 	var bottom, top float64
 	for _, s := range spans {
 		if s.known {
@@ -150,11 +149,11 @@ func (p *Plot) panel(column Column, spans []span, index int) panel {
 			penDown = true
 		}
 	}
-	return panel{index * panelHeight, column.Name, column.Unit.short(top), column.Unit.short(bottom), path.String()}
+	return panel{index * panelHeight, c.name, c.unit.short(top), c.unit.short(bottom), path.String()}
 }
 
 // ticks marks the time axis at a round step: 1, 2 or 5 times a power of ten.
-func (p *Plot) ticks() []tick {
+func (p *plot) ticks() []tick {
 	if p.seconds <= 0 {
 		return nil
 	}

@@ -22,7 +22,7 @@ type resctrl struct {
 	// group is the group's folder. It is empty if there is none.
 	group string
 	// total and local are running sums of bytes.
-	total, local Cell
+	total, local cell
 	warn         func(string)
 }
 
@@ -74,57 +74,57 @@ func resctrlError(root string, err error) error {
 	return err
 }
 
-func (r *resctrl) columns() []Column {
+func (r *resctrl) columns() []column {
 	none := r.group == ""
-	return []Column{{"llc_size", Bytes, none}, {"local_mem", Bytes, none}, {"remote_mem", Bytes, none}}
+	return []column{{"llc_size", byteUnit, none}, {"local_mem", byteUnit, none}, {"remote_mem", byteUnit, none}}
 }
 
-func (r *resctrl) sample(cells []Cell, _ time.Duration) []Cell {
+func (r *resctrl) sample(cells []cell, _ time.Duration) []cell {
 	if r.group == "" {
-		return append(cells, Cell{}, Cell{}, Cell{})
+		return append(cells, cell{}, cell{}, cell{})
 	}
 	// Local traffic is read first, so that the total is never the older of the two.
 	local, total := r.read("mbm_local_bytes"), r.read("mbm_total_bytes")
 	localGrowth, totalGrowth := growth(r.local, local), growth(r.total, total)
 	r.local, r.total = local, total
-	var remote Cell
-	if localGrowth.Known && totalGrowth.Known {
-		remote = known(totalGrowth.Value - localGrowth.Value)
+	var remote cell
+	if localGrowth.known && totalGrowth.known {
+		remote = known(totalGrowth.value - localGrowth.value)
 	}
 	return append(cells, r.read("llc_occupancy"), localGrowth, remote)
 }
 
 // growth is empty unless both ends are known, and also when the counter was reset between them.
-func growth(before, after Cell) Cell {
-	if !before.Known || !after.Known || after.Value < before.Value {
-		return Cell{}
+func growth(before, after cell) cell {
+	if !before.known || !after.known || after.value < before.value {
+		return cell{}
 	}
-	return known(after.Value - before.Value)
+	return known(after.value - before.value)
 }
 
 // read sums one file over the L3 caches. The sum is empty if any of them has no value.
-func (r *resctrl) read(name string) Cell {
+func (r *resctrl) read(name string) cell {
 	data := filepath.Join(r.group, "mon_data")
 	domains, _ := os.ReadDir(data)
-	var sum Cell
+	var sum cell
 	for _, domain := range domains {
 		if !strings.HasPrefix(domain.Name(), "mon_L3_") {
 			continue
 		}
 		content, err := os.ReadFile(filepath.Join(data, domain.Name(), name))
 		if err != nil {
-			sum = Cell{}
+			sum = cell{}
 			break
 		}
 		text := strings.TrimSpace(string(content))
 		bytes, err := strconv.ParseUint(text, 10, 64)
 		if err != nil {
 			r.warn(fmt.Sprintf("some cells are empty: resctrl's %s reads %q", name, text))
-			return Cell{}
+			return cell{}
 		}
-		sum = known(sum.Value + float64(bytes))
+		sum = known(sum.value + float64(bytes))
 	}
-	if !sum.Known {
+	if !sum.known {
 		r.warn("some cells are empty: resctrl has no " + name + " here")
 	}
 	return sum

@@ -5,18 +5,18 @@ import "time"
 // memory sums the sizes of the processes that are alive at the end of an interval.
 type memory struct{ tree *tree }
 
-func (memory) columns() []Column {
-	return []Column{{Name: "rss", Unit: Bytes}, {Name: "vms", Unit: Bytes}}
+func (memory) columns() []column {
+	return []column{{name: "rss", unit: byteUnit}, {name: "vms", unit: byteUnit}}
 }
 func (memory) close() error { return nil }
 
-func (m memory) sample(cells []Cell, _ time.Duration) []Cell {
+func (m memory) sample(cells []cell, _ time.Duration) []cell {
 	var resident, virtual int64
 	for _, p := range m.tree.members {
 		resident, virtual = resident+p.resident, virtual+p.virtual
 	}
 	if virtual == 0 { // every process has ended
-		return append(cells, Cell{}, Cell{})
+		return append(cells, cell{}, cell{})
 	}
 	return append(cells, known(resident), known(virtual))
 }
@@ -40,7 +40,7 @@ func newCPU(opts Options, tree *tree, threads []int) *cpu {
 	return c
 }
 
-func (*cpu) columns() []Column { return []Column{{Name: "cpu_percent", Unit: Percent}} }
+func (*cpu) columns() []column { return []column{{name: "cpu_percent", unit: percentUnit}} }
 
 func (c *cpu) ticks() (sum time.Duration) {
 	for _, p := range c.tree.members {
@@ -49,19 +49,19 @@ func (c *cpu) ticks() (sum time.Duration) {
 	return sum
 }
 
-func (c *cpu) sample(cells []Cell, elapsed time.Duration) []Cell {
-	var used Cell
+func (c *cpu) sample(cells []cell, elapsed time.Duration) []cell {
+	var used cell
 	if c.clock != nil {
 		used, _ = c.clock.read()
 	} else {
 		// A process that a stranger waited for takes its time with it, and leaves this interval unknown.
 		now := c.ticks()
-		used, c.last = Cell{float64(now - c.last), now >= c.last && len(c.tree.members) > 0}, now
+		used, c.last = cell{float64(now - c.last), now >= c.last && len(c.tree.members) > 0}, now
 	}
-	if !used.Known || elapsed <= 0 {
-		return append(cells, Cell{})
+	if !used.known || elapsed <= 0 {
+		return append(cells, cell{})
 	}
-	return append(cells, known(100*used.Value/float64(elapsed)))
+	return append(cells, known(100*used.value/float64(elapsed)))
 }
 
 func (c *cpu) close() error {

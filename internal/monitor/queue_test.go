@@ -1,0 +1,113 @@
+//go:build linux
+
+package monitor
+
+import (
+	"encoding/json"
+	"fmt"
+	"net"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// A feed is a session that sends the rows of a sleeping process to a queue and a CSV file.
+type feed struct {
+	t       *testing.T
+	csv     string
+	pid     int
+	warned  warnings
+	queue   *Queue
+	session *Session
+}
+
+func startFeed(t *testing.T, broker Broker) *feed {
+	t.Helper()
+	f := &feed{t: t, csv: filepath.Join(t.TempDir(), "rows.csv"), pid: startScript(t, "echo; exec sleep 1000").Process.Pid}
+	f.queue = must(broker.Dial(t.Context(), f.warned.add))
+	f.session = must(Start(Options{Workload: Workload{"nap", "night", f.pid, 20 * time.Millisecond}}, Outputs{CSV: f.csv, Queue: f.queue}))
+	eventually(t, "deliveries", func() bool { return f.queue.confirmed.Load() >= 10 })
+	return f
+}
+
+// stop returns the times of the CSV's rows.
+func (f *feed) stop() []string {
+	if err := f.session.Stop(); err != nil {
+		f.t.Fatal(err)
+	}
+	f.queue.Close()
+	return readColumn(f.t, f.csv, "time")
+}
+
+// times returns the times that the messages carry, without the repeats that a reconnection may cause.
+func (f *feed) times(messages [][]byte) (times []string) {
+	for _, body := range messages {
+		var m message
+		if err := json.Unmarshal(body, &m); err != nil || m.Name != "nap" || m.Label != "night" || m.PID != f.pid || m.Interval != 0.02 {
+			f.t.Fatalf("got %s, %v", body, err)
+		}
+		if m.Sequence > int64(len(times)) {
+			times = append(times, m.Time.String())
+		}
+	}
+	return times
+}
+
+func TestRabbitMQ(t *testing.T) {
+	server := newRabbit(t)
+	t.Run("the queue holds every row in order", func(t *testing.T) {
+		f := startFeed(t, server.broker("whole", rabbitPassword))
+		want, messages := f.stop(), server.take("whole")
+		if got := f.times(messages); !slices.Equal(got, want) || len(messages) != len(want) || len(f.warned.list) > 0 {
+			t.Errorf("the queue has %v, and the CSV %v; warnings: %q", got, want, f.warned.list)
+		}
+	})
+	t.Run("a wrong password is not repeated", func(t *testing.T) {
+		_, err := server.broker("q", "hunter2").Dial(t.Context(), nil)
+		if err == nil || strings.Contains(err.Error(), "hunter2") || !strings.Contains(err.Error(), "password") {
+			t.Errorf("got %v", err)
+		}
+	})
+
+	// One outage serves two feeds: the first ends during it, and the second outlives it.
+	cutShort, patient := startFeed(t, server.broker("short", rabbitPassword)), startFeed(t, server.broker("patient", rabbitPassword))
+	server.stop()
+	sofar := len(readColumn(t, cutShort.csv, "time"))
+	eventually(t, "rows without a broker", func() bool { return len(readColumn(t, cutShort.csv, "time")) > sofar+10 })
+	rows := cutShort.stop()
+	server.start()
+
+	lost := len(rows) - int(cutShort.queue.confirmed.Load())
+	if cutShort.warned.count(fmt.Sprintf("%d of %d rows were not delivered", lost, len(rows))) != 1 || lost < 10 {
+		t.Errorf("%d rows were lost, and the warnings are %q", lost, cutShort.warned.list)
+	}
+	// The batch that was under way may have arrived without its confirmation.
+	if got := cutShort.times(server.take("short")); len(got) < len(rows)-lost || !slices.Equal(got, rows[:len(got)]) {
+		t.Errorf("the queue has %v, want the first %d of %v", got, len(rows)-lost, rows)
+	}
+	eventually(t, "the reconnection", func() bool { return patient.warned.count("is back") > 0 })
+	if want, got := patient.stop(), patient.times(server.take("patient")); !slices.Equal(got, want) || patient.warned.count("not delivered") > 0 {
+		t.Errorf("the queue has %v, and the CSV %v; warnings: %q", got, want, patient.warned.list)
+	}
+}
+
+func TestUnreachableBroker(t *testing.T) {
+	address := net.JoinHostPort("127.0.0.1", freePort())
+	_, err := must(ParseBroker("amqp://me:hunter2@"+address, "", "q")).Dial(t.Context(), nil)
+	if err == nil || !strings.Contains(err.Error(), address) || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestMalformedURLIsNotQuoted(t *testing.T) {
+	for _, url := range []string{
+		"me:hunter2@broker.invalid", "http://me:hunter2@broker.invalid", "amqp://me:hunter2", "amqp://me:hunter2%@broker.invalid",
+		"amqp://me:22/hunter2@broker.invalid", "amqp://me:22#hunter2@broker.invalid", "amqp://me:hunter2@", "amqp://",
+	} {
+		if broker, err := ParseBroker(url, "", "q"); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: got %v, %v", url, broker, err)
+		}
+	}
+}
