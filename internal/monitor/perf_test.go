@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -91,6 +92,18 @@ func TestUnknownEventListsTheKnown(t *testing.T) {
 }
 
 func TestRefusalNamesTheSetting(t *testing.T) {
+	if os.Geteuid() == 0 {
+		const nobody = 65534
+		cmd := exec.Command("/proc/self/exe", "-test.v", "-test.run=^"+t.Name()+"$")
+		cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+		out, err := cmd.CombinedOutput()
+		if bytes.Contains(out, []byte("--- FAIL")) {
+			t.Fatalf("%s", out)
+		} else if !bytes.Contains(out, []byte("--- PASS")) {
+			t.Skipf("as an ordinary user: %v\n%s", err, out)
+		}
+		return
+	}
 	if works, _ := CheckEvents(); !strings.Contains(works, "user mode only") && works != "" {
 		t.Skip("this user may count everything")
 	}

@@ -233,8 +233,24 @@ func TestTreeKeepsOrphansAndLeavesStrangers(t *testing.T) {
 	}
 }
 
+func TestThreadsAreNotCountedAsProcesses(t *testing.T) {
+	gate := filepath.Join(t.TempDir(), "gate")
+	testenv.Need(t, "python3", "python3")
+	shell := startScript(t, "echo; until [ -e "+gate+` ]; do sleep 0.01; done
+		python3 -c 'import threading, time; threading.Thread(target=time.sleep, args=[1000]).start()'; :`)
+	tree := must(newTree(shell.Process.Pid, nil))
+	must(os.Create(gate)).Close()
+	eventually(t, "two processes with three threads", func() bool {
+		tree.refresh()
+		return len(tree.members) == 2 && len(tree.threads()) == 3
+	})
+	if tree.refresh(); len(tree.members) != 2 {
+		t.Errorf("got %+v", tree.members)
+	}
+}
+
 func TestProcessNameMayHoldAnything(t *testing.T) {
-	got := must(parseProcess("7 (a) R 1 (b) S 3 7 7 0 -1 0 0 0 0 0 1 2 3 4 20 0 1 0 99 8192 2 0\n"))
+	got := must(parseProcess("7 (a) R 1 (b) S 3 7 7 0 -1 0 0 0 0 0 1 2 3 4 20 0 1 0 99 8192 2" + strings.Repeat(" 0", 28)))
 	want := process{name: "a) R 1 (b", parent: 3, born: 99, cpu: 100 * time.Millisecond, virtual: 8192, resident: 2 * int64(os.Getpagesize())}
 	if got != want {
 		t.Errorf("got %+v, want %+v", got, want)
@@ -262,9 +278,8 @@ func BenchmarkMonitorCost(b *testing.B) {
 		return float64(usage.Utime.Nano() + usage.Stime.Nano())
 	}
 	heap, used := liveHeap(), cpuTime()
-	for b.Loop() {
-		time.Sleep(100 * time.Millisecond)
-	}
+	b.ResetTimer()
+	time.Sleep(time.Duration(b.N) * 100 * time.Millisecond) // a loop's own wake-ups would be charged to the monitor
 	b.ReportMetric(100*(cpuTime()-used)/float64(b.Elapsed()), "%core")
 	b.ReportMetric((liveHeap()-heap)/1024, "heap-growth-KiB")
 	b.ReportMetric(0, "ns/op")

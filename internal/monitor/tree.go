@@ -1,84 +1,14 @@
 package monitor
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"fmt"
 	"os"
-	"runtime"
-	"strconv"
-	"strings"
+	"slices"
 	"time"
 )
 
-// clockTick is the unit of the times in /proc, on every architecture that Go supports.
-const clockTick = 10 * time.Millisecond
-
-// A process is one reading of /proc/PID/stat.
-type process struct {
-	name   string
-	parent int
-	// born tells the process from a later one with the same id.
-	born  int64
-	ended bool
-	// cpu includes the children that the process has waited for.
-	cpu               time.Duration
-	resident, virtual int64
-}
-
-func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
-
-func readProcess(pid int) (process, error) {
-	stat, err := os.ReadFile(procPath(pid, "stat"))
-	if err != nil {
-		return process{}, err
-	}
-	return parseProcess(string(stat))
-}
-
-func parseProcess(stat string) (process, error) {
-	// The name, in parentheses, may hold any character.
-	open, end := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
-	fields := strings.Fields(stat[end+1:])
-	if open < 0 || end < open || len(fields) < 22 {
-		return process{}, errors.New("its stat file is malformed")
-	}
-	field := func(number int) int64 { // as proc(5) numbers them
-		n, _ := strconv.ParseInt(fields[number-3], 10, 64)
-		return n
-	}
-	return process{
-		name:   stat[open+1 : end],
-		parent: int(field(4)),
-		born:   field(22),
-		// A main thread that exits before the others is a zombie too.
-		ended:    (fields[0] == "Z" || fields[0] == "X") && field(20) <= 1,
-		cpu:      time.Duration(field(14)+field(15)+field(16)+field(17)) * clockTick,
-		virtual:  field(23),
-		resident: field(24) * int64(os.Getpagesize()),
-	}, nil
-}
-
-// ProcessName returns the name of a running process.
-func ProcessName(pid int) (string, error) {
-	p, err := readRunning(pid)
-	return p.name, err
-}
-
-func readRunning(pid int) (process, error) {
-	if runtime.GOOS != "linux" {
-		return process{}, errors.New("monitoring needs Linux")
-	}
-	p, err := readProcess(pid)
-	switch {
-	case errors.Is(err, os.ErrNotExist) || p.ended:
-		return p, fmt.Errorf("there is no running process with pid %d", pid)
-	case err != nil:
-		return p, fmt.Errorf("cannot read process %d: %w", pid, err)
-	}
-	return p, nil
-}
+// probeLimit is the number of new ids above which listing /proc is cheaper than trying each.
+const probeLimit = 200
 
 // A tree follows a process and its descendants. One that loses its parent stays in the tree.
 type tree struct {
@@ -86,10 +16,8 @@ type tree struct {
 	rootBorn int64
 	current  func() int
 	members  map[int]process
-	// strangers are known not to descend from a member, so they are not read again.
-	strangers map[int]bool
-	// newest is the id that the kernel handed out last. While it stands, nothing has been born.
-	newest string
+	// newest holds the kernel's newest id at each of the last two refreshes, the earlier first.
+	newest [2]int
 }
 
 func newTree(root int, current func() int) (*tree, error) {
@@ -97,8 +25,9 @@ func newTree(root int, current func() int) (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tree{root: root, rootBorn: p.born, current: current, members: map[int]process{root: p}}
-	t.refresh()
+	newest := newestID()
+	t := &tree{root, p.born, current, map[int]process{root: p}, [2]int{newest, newest}}
+	t.adopt(listIDs("/proc"))
 	return t, nil
 }
 
@@ -112,59 +41,52 @@ func (t *tree) refresh() {
 		}
 	}
 	if t.current != nil {
-		if pid := t.current(); pid != t.root {
-			if p, err := readProcess(pid); err == nil {
-				t.members[pid], t.strangers = p, withoutIfListed(t.strangers, pid)
-			}
-		}
-	}
-	load, _ := os.ReadFile("/proc/loadavg")
-	if newest := string(load[bytes.LastIndexByte(load, ' ')+1:]); newest == "" || newest != t.newest {
-		t.newest = newest
-		t.adopt()
-	}
-}
-
-// withoutIfListed forgets every stranger if pid was taken for one, since its children were too.
-func withoutIfListed(strangers map[int]bool, pid int) map[int]bool {
-	if strangers[pid] {
-		return nil
-	}
-	return strangers
-}
-
-func (t *tree) adopt() {
-	strangers, children := make(map[int]bool, len(t.strangers)), map[int]map[int]process{}
-	for _, pid := range listIDs("/proc") {
-		if _, ok := t.members[pid]; ok {
-			continue
-		}
-		strangers[pid] = true
-		// The monitor is no part of the workload, even when it watches the shell that started it.
-		if t.strangers[pid] || pid == os.Getpid() {
-			continue
-		}
+		pid := t.current()
 		if p, err := readProcess(pid); err == nil {
-			if children[p.parent] == nil {
-				children[p.parent] = map[int]process{}
-			}
-			children[p.parent][pid] = p
-		}
-	}
-	var adoptChildren func(parent int)
-	adoptChildren = func(parent int) {
-		found := children[parent]
-		delete(children, parent)
-		for pid, p := range found {
 			t.members[pid] = p
-			delete(strangers, pid)
-			adoptChildren(pid)
 		}
 	}
-	for pid := range t.members {
-		adoptChildren(pid)
+	// Each id is tried twice, as it is handed out a moment before its process appears.
+	newest := newestID()
+	t.adopt(idsBetween(t.newest[0], newest))
+	t.newest = [2]int{t.newest[1], newest}
+}
+
+// idsBetween returns the ids that the kernel may have handed out after first, up to last.
+func idsBetween(first, last int) (ids []int) {
+	switch {
+	case last == 0: // the kernel does not say
+		return listIDs("/proc")
+	case last < first: // the ids have wrapped around
+		return slices.DeleteFunc(listIDs("/proc"), func(id int) bool { return id > last && id <= first })
+	case last-first > probeLimit:
+		return slices.DeleteFunc(listIDs("/proc"), func(id int) bool { return id <= first })
 	}
-	t.strangers = strangers
+	for id := first + 1; id <= last; id++ {
+		ids = append(ids, id)
+	}
+	return ids
+}
+
+// adopt adds those of the candidates that descend from a member.
+func (t *tree) adopt(candidates []int) {
+	others := map[int]process{}
+	for _, pid := range candidates {
+		// The monitor is no part of the workload, even when it watches the shell that started it.
+		if _, member := t.members[pid]; !member && pid != os.Getpid() {
+			if p, err := readProcess(pid); err == nil && !p.thread {
+				others[pid] = p
+			}
+		}
+	}
+	for size := 0; size != len(t.members); {
+		size = len(t.members)
+		for pid, p := range others {
+			if _, ok := t.members[p.parent]; ok {
+				t.members[pid] = p
+			}
+		}
+	}
 }
 
 // threads lists the threads of every member.
@@ -189,21 +111,4 @@ func (t *tree) awaitRoot(ctx context.Context, interval time.Duration) {
 		case <-time.After(interval):
 		}
 	}
-}
-
-// listIDs returns the numeric names in a folder; none if the folder has gone.
-func listIDs(path string) []int {
-	dir, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer dir.Close()
-	names, _ := dir.Readdirnames(0)
-	var ids []int
-	for _, name := range names {
-		if id, err := strconv.Atoi(name); err == nil {
-			ids = append(ids, id)
-		}
-	}
-	return ids
 }
