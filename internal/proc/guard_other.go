@@ -33,3 +33,5 @@ func (g *guard) kill() {
 		_ = process.Kill()
 	}
 }
+
+func removeAtDeath(string) (dismiss func(), err error) { return func() {}, nil }

@@ -54,3 +54,18 @@ func (g *guard) kill() {
 	g.pipe.Close()
 	_ = g.shell.Wait()
 }
+
+// removeAtDeath removes a folder when this program ends, unless dismiss is called first.
+func removeAtDeath(path string) (dismiss func(), err error) {
+	// The pause lets the other guards kill the processes that still write there.
+	shell := exec.Command("/bin/sh", "-c", `read _ || { sleep 1; rm -rf -- "$1"; }`, "sh", path)
+	shell.Dir, shell.SysProcAttr = "/", &syscall.SysProcAttr{Setpgid: true}
+	pipe, err := shell.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	return func() {
+		_, _ = io.WriteString(pipe, "\n")
+		_ = shell.Wait()
+	}, shell.Start()
+}

@@ -1,10 +1,16 @@
 package target
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
+	"os/exec"
+	"path/filepath"
+	"strings"
 	"sync"
 
+	"github.com/govgrind/govgrind/internal/host"
 	"github.com/govgrind/govgrind/internal/valgrind"
 )
 
@@ -65,3 +71,40 @@ func (ws *Workspace) Close() error {
 	}
 	return errors.Join(errs...)
 }
+
+// Identity holds all of the workspace that a count depends on.
+func (ws *Workspace) Identity() string {
+	return fmt.Sprintf("%s %s %q\n%s\n%q\n%d\n", host.Stamp(ws.Valgrind.Path), ws.Valgrind.Version, ws.Valgrind.Flags,
+		host.CPUFeatures(), ws.Env.With().List(), ws.Warmup)
+}
+
+// Path resolves a user's path against the workspace's folder.
+func (ws *Workspace) Path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(ws.Dir, name)
+}
+
+// LookPath finds a program as a shell in the workspace's folder would.
+func (ws *Workspace) LookPath(name string) (string, error) {
+	if strings.ContainsRune(name, filepath.Separator) {
+		path, err := exec.LookPath(ws.Path(name))
+		if cause := errors.Unwrap(err); cause != nil {
+			return "", fmt.Errorf("cannot run %s: %w", name, cmp.Or(errors.Unwrap(cause), cause))
+		}
+		return path, err
+	}
+	for _, dir := range filepath.SplitList(ws.Env.With()["PATH"]) {
+		if path, err := exec.LookPath(ws.Path(filepath.Join(dir, name))); err == nil {
+			return path, nil
+		}
+	}
+	if _, err := exec.LookPath(ws.Path(name)); err == nil {
+		return "", fmt.Errorf("%s was not found on PATH: for the one in this folder, write ./%[1]s", name)
+	}
+	return "", fmt.Errorf("%s was not found on PATH", name)
+}
+
+// EnvironmentHint follows the message of a target that failed.
+const EnvironmentHint = "targets run in a small, fixed environment: add to it with --env or --inherit-env"

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,9 +18,19 @@ import (
 
 const dumpPrefix = "callgrind.out."
 
-// estimatedCycles is L1 hits + 5 × last-level hits + 35 × memory accesses, in callgrind's events.
-const estimatedCycles = "event: EstimatedCycles = Ir + Dr + Dw + 4 I1mr + 4 D1mr + 4 D1mw" +
-	" + 30 ILmr + 30 DLmr + 30 DLmw : Estimated cycles\n"
+// EstimatedCycles is the event that a cache simulation gains.
+const EstimatedCycles = "EstimatedCycles"
+
+// EventLines returns the lines that declare a dump's events.
+func EventLines(events []string) string {
+	declared := "events: " + strings.Join(events, " ") + "\n"
+	if !slices.Contains(events, "DLmw") {
+		return declared
+	}
+	// L1 hits + 5 × last-level hits + 35 × memory accesses.
+	const formula = "Ir + Dr + Dw + 4 I1mr + 4 D1mr + 4 D1mw + 30 ILmr + 30 DLmr + 30 DLmw"
+	return "event: " + EstimatedCycles + " = " + formula + " : Estimated cycles\n" + declared
+}
 
 // A Dump is one file that callgrind wrote.
 type Dump struct {
@@ -30,9 +41,11 @@ type Dump struct {
 	// Trigger says why it was written, such as "Client Request: LABEL" or "Program termination".
 	// It is empty for the file of a process that has not ended, or was killed.
 	Trigger string
+
+	order int
 }
 
-// Dumps lists the run's files so far, by process and part.
+// Dumps lists the run's files so far, by process and in the order in which they were written.
 func (r *Run) Dumps() ([]Dump, error) {
 	entries, err := os.ReadDir(r.Dir)
 	if err != nil {
@@ -41,14 +54,18 @@ func (r *Run) Dumps() ([]Dump, error) {
 	var dumps []Dump
 	for _, entry := range entries {
 		if rest, ok := strings.CutPrefix(entry.Name(), dumpPrefix); ok {
-			pid, _, _ := strings.Cut(rest, ".")
-			dump := Dump{Path: filepath.Join(r.Dir, entry.Name())}
-			dump.PID, _ = strconv.Atoi(pid)
+			// The name is PID for the last dump, else PID.PART, to which KeepDumps adds a serial number.
+			fields := strings.Split(rest, ".")
+			dump := Dump{Path: filepath.Join(r.Dir, entry.Name()), order: math.MaxInt}
+			dump.PID, _ = strconv.Atoi(fields[0])
+			if len(fields) > 1 {
+				dump.order, _ = strconv.Atoi(fields[len(fields)-1])
+			}
 			dump.readHeader()
 			dumps = append(dumps, dump)
 		}
 	}
-	slices.SortStableFunc(dumps, func(a, b Dump) int { return cmp.Or(a.PID-b.PID, a.Part-b.Part) })
+	slices.SortStableFunc(dumps, func(a, b Dump) int { return cmp.Or(a.PID-b.PID, cmp.Compare(a.order, b.order)) })
 	return dumps, nil
 }
 
@@ -71,9 +88,12 @@ func (d *Dump) readHeader() {
 	}
 }
 
-// Load reads the dump into memory. If edit is not nil, it may replace each line, newline included.
+// An Editor returns what replaces a line of a dump. Lines include their newline.
+type Editor = func(line []byte) []byte
+
+// Load reads the dump into memory, through edit if that is not nil.
 // A dump of a cache simulation gains the formula for estimated cycles.
-func (d Dump) Load(edit func(line []byte) []byte) (result.File, error) {
+func (d Dump) Load(edit Editor) (result.File, error) {
 	file, err := os.Open(d.Path)
 	if err != nil {
 		return result.File{}, err
@@ -105,8 +125,8 @@ func (d Dump) Load(edit func(line []byte) []byte) (result.File, error) {
 
 func mend(line []byte) []byte {
 	switch {
-	case bytes.HasPrefix(line, []byte("events:")) && bytes.Contains(line, []byte(" DLmw")):
-		return append([]byte(estimatedCycles), line...)
+	case bytes.HasPrefix(line, []byte("events:")):
+		return []byte(EventLines(strings.Fields(string(line))[1:]))
 	case bytes.HasPrefix(line, []byte("summary:")):
 		return nil // it can underflow once instrumentation has been stopped; "totals:" is right
 	}

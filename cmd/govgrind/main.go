@@ -1,0 +1,12 @@
+// Govgrind counts the instructions that code costs, shows where they go, and compares runs.
+package main
+
+import (
+	"os"
+
+	"github.com/govgrind/govgrind/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}

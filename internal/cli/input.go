@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/govgrind/govgrind/result"
+)
+
+// inputHelp describes INPUT in the help of the verbs that read one.
+const inputHelp = `INPUT is a .gvg file, a callgrind or cachegrind file, the text that callgrind_annotate or
+cg_annotate printed, any of these gzipped, - for standard input, or a run in the history:
+@1 (the latest, and the default), @2, @msg:TEXT or @rev:REV.`
+
+// open reads an INPUT. The empty one is the latest run.
+func (a *app) open(ctx context.Context, input string) (*result.Run, error) {
+	switch {
+	case input == "":
+		return a.openHistory(ctx, "@1")
+	case strings.HasPrefix(input, "@"):
+		return a.openHistory(ctx, input)
+	}
+	// Reading takes no context, and a pipe may never end, so Ctrl-C leaves the reader behind.
+	var run *result.Run
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		if input == "-" {
+			run, err = result.Read(a.stdin, "standard input")
+		} else {
+			run, err = result.Open(input)
+		}
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	case err := <-done:
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%s: no such file", input)
+		}
+		return run, err
+	}
+}
+
+// optional returns the only argument, if there is one.
+func optional(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	return args[0]
+}
+
+// named returns the results with a name, or all of them if it is empty.
+func named(results []*result.Result, name string) ([]*result.Result, error) {
+	var found []*result.Result
+	var names []string
+	for _, r := range results {
+		if name == "" || r.Name == name {
+			found = append(found, r)
+		}
+		names = append(names, r.Name)
+	}
+	if len(found) == 0 && name != "" {
+		return nil, fmt.Errorf("no result is called %q; there are:\n  %s", name, strings.Join(names, "\n  "))
+	}
+	return found, nil
+}

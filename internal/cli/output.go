@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/govgrind/govgrind/internal/atomicfile"
+	"github.com/govgrind/govgrind/result"
+)
+
+// jsonVersion is the version of every JSON document on standard output.
+const jsonVersion = 1
+
+// outputFlags say where a verb that measures keeps its run.
+type outputFlags struct {
+	path    string
+	message string
+}
+
+func (o *outputFlags) register(flags *pflag.FlagSet) {
+	flags.StringVarP(&o.path, "output", "o", "", "keep the run in `FILE.gvg`, not in the history")
+	flags.StringVarP(&o.message, "message", "m", "", "describe the run; the history keeps such runs for good")
+}
+
+// check finds an output that cannot be written, before any time is spent on measuring.
+func (o *outputFlags) check() error {
+	if o.path == "" {
+		return nil
+	}
+	return atomicfile.Check(o.path)
+}
+
+// keep stores results in the output file or the history, even after Ctrl-C.
+// If every case failed there is nothing to keep, and an existing file stays as it was.
+func (a *app) keep(ctx context.Context, o outputFlags, results []*result.Result) error {
+	for _, r := range results {
+		if r.Error == "" {
+			run := &result.Run{Created: time.Now().UTC(), Message: o.message, Results: results}
+			return a.record(context.WithoutCancel(ctx), run, o.path)
+		}
+	}
+	return nil
+}
+
+// announce prints the results' warnings and errors. It returns errFailed if any case failed.
+func (a *app) announce(results []*result.Result) (err error) {
+	a.stderr.clear()
+	for _, r := range results {
+		for _, warning := range r.Warnings {
+			a.warn(attribute(warning, r, results))
+		}
+		if r.Error != "" {
+			a.complain("govgrind", r.Name+": "+r.Error)
+			err = errFailed
+		}
+	}
+	return err
+}
+
+// attribute names the result that a warning is about, unless it is about all that were measured.
+func attribute(warning string, r *result.Result, all []*result.Result) string {
+	for _, other := range all {
+		if other.Error == "" && !slices.Contains(other.Warnings, warning) {
+			return r.Name + ": " + warning
+		}
+	}
+	return warning
+}
+
+func (a *app) printJSON(document any) error {
+	a.stderr.clear()
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	if isTerminal(a.stdout) {
+		encoder.SetIndent("", "  ")
+	}
+	return encoder.Encode(document)
+}

@@ -1,0 +1,156 @@
+// Package cli is govgrind's command line: one file for each verb.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/govgrind/govgrind/internal/host"
+	"github.com/govgrind/govgrind/internal/report"
+)
+
+// Exit codes.
+const (
+	exitFailed   = 1
+	exitUsage    = 2
+	exitExceeded = 3
+)
+
+// Errors that a verb returns once it has printed the details itself.
+var (
+	errFailed   = errors.New("a case failed")
+	errExceeded = errors.New("a limit was exceeded")
+)
+
+var errInterrupted = errors.New("interrupted")
+
+// A usageError is a mistake on the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// An app holds the streams of one call.
+type app struct {
+	stdin  io.Reader
+	stdout io.Writer
+	stderr *console
+	// warned holds the warnings already printed.
+	warned map[string]bool
+	historyState
+}
+
+// Main runs govgrind and returns its exit code.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, stderr: newConsole(stderr), warned: map[string]bool{}}
+	ctx, stop := interruptible()
+	defer stop()
+	root := a.root()
+	root.SetArgs(args)
+	// Whatever fails before a verb starts is wrong usage.
+	started := false
+	for _, verb := range root.Commands() {
+		if run := verb.RunE; run != nil {
+			verb.RunE = func(cmd *cobra.Command, args []string) error {
+				started = true
+				return run(cmd, args)
+			}
+		}
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	a.stderr.clear()
+	if err != nil && !started {
+		err = usageError{err}
+	}
+	return a.exit(cmd, err)
+}
+
+// Root returns the tree of verbs, for generating completions and manual pages.
+func Root() *cobra.Command { return (&app{stdout: os.Stdout, stderr: newConsole(os.Stderr)}).root() }
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "govgrind",
+		Short: "Count the instructions that code costs, see where they go, and compare runs",
+		Example: `  govgrind count --python 'sorted(xs)' --setup 'xs = list(range(1000))' -o a.gvg
+  govgrind count -- gzip -c some-file
+  govgrind count --go ./... --bench Parse
+  govgrind diff a.gvg b.gvg
+  govgrind suite --against main --limit 1%`,
+		Version:       host.Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	for _, group := range []struct {
+		title string
+		verbs []*cobra.Command
+	}{
+		{"Measure:", []*cobra.Command{a.countVerb(), a.timeVerb(), a.monitorVerb()}},
+		{"Read:", []*cobra.Command{a.showVerb(), a.annotateVerb(), a.diffVerb(), a.exportVerb(), a.viewVerb()}},
+		{"Guard a project:", []*cobra.Command{a.initVerb(), a.suiteVerb(), a.mergeVerb(), a.bisectVerb(), a.logVerb(), a.restoreVerb()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, verb := range group.verbs {
+			verb.GroupID, verb.Flags().SortFlags = group.title, false
+			root.AddCommand(verb)
+		}
+	}
+	root.AddCommand(a.doctorVerb())
+	return root
+}
+
+// interruptible returns a context that Ctrl-C ends. A second Ctrl-C kills the program.
+func interruptible() (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals, pipes := make(chan os.Signal, 1), make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	signal.Notify(pipes, syscall.SIGPIPE) // a closed pipe becomes an error, so that clean-up runs
+	go func() {
+		select {
+		case <-signals:
+			cancel(errInterrupted)
+		case <-ctx.Done():
+		}
+		signal.Stop(signals)
+	}()
+	return ctx, func() { cancel(nil); signal.Stop(pipes) }
+}
+
+func (a *app) exit(cmd *cobra.Command, err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFailed), errors.Is(err, syscall.EPIPE):
+		return exitFailed
+	case errors.Is(err, errExceeded):
+		return exitExceeded
+	}
+	a.complain("govgrind", err.Error())
+	if errors.As(err, new(usageError)) {
+		fmt.Fprintf(a.stderr, "See '%s --help'.\n", cmd.CommandPath())
+		return exitUsage
+	}
+	return exitFailed
+}
+
+// warn prints each warning that has not been printed yet.
+func (a *app) warn(warnings ...string) {
+	for _, warning := range warnings {
+		if !a.warned[warning] {
+			a.warned[warning] = true
+			a.complain("warning", warning)
+		}
+	}
+}
+
+func (a *app) complain(prefix, message string) {
+	a.stderr.line(report.Wrap(report.CleanLines(prefix+": "+message), "  "))
+}

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/result"
+)
+
+func (a *app) showVerb() *cobra.Command {
+	var view viewFlags
+	var name string
+	cmd := &cobra.Command{
+		Use:   "show [flags] [INPUT]",
+		Short: "Print a result or any callgrind profile",
+		Long:  "Show prints the total and the functions that cost most.\n\n" + inputHelp,
+		Example: `  govgrind show callgrind.out.12345
+  govgrind show a.gvg --inclusive --top 40
+  govgrind show --tree --filter 'malloc|free'`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := view.check(); err != nil {
+				return err
+			}
+			run, err := a.open(cmd.Context(), optional(args))
+			if err != nil {
+				return err
+			}
+			results, err := named(run.Results, name)
+			if err != nil {
+				return err
+			}
+			return a.print(results, view)
+		},
+	}
+	view.register(cmd.Flags())
+	cmd.Flags().StringVar(&name, "name", "", "print only the result called `NAME`")
+	return cmd
+}
+
+// print prints results, after their warnings and errors. It returns errFailed if a case failed.
+func (a *app) print(results []*result.Result, view viewFlags) error {
+	failed := a.announce(results)
+	if !view.json {
+		return cmp.Or(report.Results(a.stdout, results, view.View), failed)
+	}
+	return cmp.Or(report.JSON(a.stdout, results, view.View, nil), failed)
+}

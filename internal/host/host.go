@@ -1,0 +1,85 @@
+// Package host describes this machine and the files on it, for caches and for stored results.
+package host
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"golang.org/x/sys/cpu"
+)
+
+// CacheDir returns govgrind's cache folder. Where that cannot be written, it returns one in spare.
+func CacheDir(spare string) string {
+	if root, err := os.UserCacheDir(); err == nil {
+		if dir := filepath.Join(root, "govgrind"); writable(dir) {
+			return dir
+		}
+	}
+	dir := filepath.Join(spare, "cache")
+	_ = os.MkdirAll(dir, 0o700) // a failure shows when the folder is used
+	return dir
+}
+
+func writable(dir string) bool {
+	if os.MkdirAll(dir, 0o700) != nil {
+		return false
+	}
+	probe, err := os.CreateTemp(dir, ".probe")
+	if err != nil {
+		return false
+	}
+	defer os.Remove(probe.Name())
+	defer probe.Close()
+	_, err = probe.WriteString("a full disk refuses this")
+	return err == nil
+}
+
+// CPUFeatures names the architecture and the features that valgrind passes on to a program.
+// Libraries choose their code paths by them, so counts are comparable only where they are equal.
+func CPUFeatures() string {
+	names := []string{runtime.GOARCH}
+	for _, feature := range []struct {
+		name    string
+		present bool
+	}{
+		{"ssse3", cpu.X86.HasSSSE3}, {"avx", cpu.X86.HasAVX}, {"avx2", cpu.X86.HasAVX2},
+		{"bmi", cpu.X86.HasBMI1}, {"fma", cpu.X86.HasFMA}, {"rdrand", cpu.X86.HasRDRAND},
+		{"rdseed", cpu.X86.HasRDSEED},
+		{"atomics", cpu.ARM64.HasATOMICS}, {"aes", cpu.ARM64.HasAES}, {"crc32", cpu.ARM64.HasCRC32},
+	} {
+		if feature.present {
+			names = append(names, feature.name)
+		}
+	}
+	return strings.Join(names, " ")
+}
+
+// Stamp identifies the present state of files, by path, size and time of change.
+func Stamp(paths ...string) string {
+	var stamp strings.Builder
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			fmt.Fprintf(&stamp, "%q %d %d\n", path, info.Size(), info.ModTime().UnixNano())
+		} else {
+			fmt.Fprintf(&stamp, "%q missing\n", path)
+		}
+	}
+	return stamp.String()
+}
+
+// Version returns govgrind's own version, as the Go toolchain recorded it.
+func Version() string {
+	const module = "github.com/govgrind/govgrind"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range append(info.Deps, &info.Main) {
+			if m.Path == module && m.Version != "" {
+				return m.Version
+			}
+		}
+	}
+	return "(devel)"
+}

@@ -1,0 +1,188 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/govgrind/govgrind/result"
+)
+
+// compare prints several results side by side: as grids if they have labels, else as one table.
+func compare(w io.Writer, results []*result.Result, view View) error {
+	event, err := commonEvent(results, view)
+	if err != nil {
+		return err
+	}
+	count := func(r *result.Result) (int64, bool) {
+		totals := r.Total
+		if view.Gross {
+			totals = r.Gross
+		}
+		total, ok := totals[event]
+		return total, ok && r.Error == ""
+	}
+	if grids := arrange(results); grids != nil {
+		return writeGrids(w, grids, event, count)
+	}
+	return overview(results, event, count).Write(w)
+}
+
+// A counter returns the figure that stands for a result, if it has one.
+type counter func(*result.Result) (total int64, ok bool)
+
+func commonEvent(results []*result.Result, view View) (string, error) {
+	var events []string
+	for _, r := range results {
+		for _, event := range r.Events {
+			events = appendNew(events, event)
+		}
+	}
+	switch wanted := cmp.Or(view.Event, "Ir"); {
+	case len(events) == 0 || slices.Contains(events, wanted):
+		return wanted, nil
+	case view.Event == "":
+		return events[0], nil
+	}
+	return "", fmt.Errorf("no result has the event %q; they have %s", view.Event, strings.Join(events, ", "))
+}
+
+func overview(results []*result.Result, event string, count counter) *Table {
+	t := NewTable(">"+strings.ToUpper(Unit(event)), ">N", ">PER ITER", ">RELATIVE", ">NATIVE", ">ALLOCS", ">BYTES", "NAME")
+	least := leastPerIteration(results, count)
+	for _, r := range results {
+		cells := make([]string, 7)
+		if total, ok := count(r); ok {
+			cells[0] = Commas(total)
+			if r.Kind != result.Command && r.Kind != "" {
+				cells[1], cells[2] = Commas(r.Number), PerIteration(total, r.Number)
+			}
+			if least > 0 {
+				cells[3] = Decimal(float64(total)/float64(r.Number)/least, 2) + "×"
+			}
+		}
+		if cells[0] = mark(cells[0], r); r.Time != nil {
+			cells[4] = Decimal(r.Time.Median, 0) + " " + Shorten(r.Time.Unit, 6)
+		}
+		if r.Allocations != nil {
+			cells[5], cells[6] = PerIteration(r.Allocations.Count, r.Number), PerIteration(r.Allocations.Bytes, r.Number)
+		}
+		t.Add(append(cells, fullName(r, results))...)
+	}
+	return t
+}
+
+// leastPerIteration returns the count that statements are relative to.
+// It is 0 for results that are not alternatives to each other, such as a package's benchmarks.
+func leastPerIteration(results []*result.Result, count counter) (least float64) {
+	for _, r := range results {
+		if r.Kind != result.Python && r.Kind != result.C && r.Kind != result.CPP {
+			return 0
+		}
+		if total, ok := count(r); ok && total > 0 {
+			if each := float64(total) / float64(r.Number); least == 0 || each < least {
+				least = each
+			}
+		}
+	}
+	return least
+}
+
+// mark flags a figure that varies from run to run, and stands in for one that is missing.
+func mark(figure string, r *result.Result) string {
+	switch {
+	case r.Error != "":
+		return "failed"
+	case r.Inexact && figure != "":
+		return "~" + figure
+	}
+	return figure
+}
+
+// fullName names a result with whatever tells it from the others.
+func fullName(r *result.Result, all []*result.Result) string {
+	name := strings.Join(nonEmpty(r.Name, r.Stage, r.Label, r.SubLabel, r.Description, r.Variant), " · ")
+	if r.Package != "" && slices.ContainsFunc(all, func(other *result.Result) bool { return other.Package != r.Package }) {
+		name = r.Package[strings.LastIndex(r.Package, "/")+1:] + "." + name
+	}
+	return name
+}
+
+// A grid holds the results of one label, thread count and variant.
+type grid struct {
+	title         string
+	rows, columns []string
+	cells         map[[2]string]*result.Result
+}
+
+// arrange places results in grids of sub-label by description.
+// It returns nil if none has a label, or if two would share a cell.
+func arrange(results []*result.Result) []*grid {
+	if !slices.ContainsFunc(results, func(r *result.Result) bool { return r.Label+r.SubLabel+r.Description != "" }) {
+		return nil
+	}
+	var grids []*grid
+	for _, r := range results {
+		title := strings.Join(nonEmpty(r.Label, r.Variant, Plural(int64(max(r.Threads, 1)), "thread")), " · ")
+		i := slices.IndexFunc(grids, func(g *grid) bool { return g.title == title })
+		if i < 0 {
+			i, grids = len(grids), append(grids, &grid{title: title, cells: map[[2]string]*result.Result{}})
+		}
+		g, at := grids[i], [2]string{cmp.Or(r.SubLabel, r.Name), r.Description}
+		if g.cells[at] != nil {
+			return nil
+		}
+		g.rows, g.columns, g.cells[at] = appendNew(g.rows, at[0]), appendNew(g.columns, at[1]), r
+	}
+	return grids
+}
+
+func writeGrids(w io.Writer, grids []*grid, event string, count counter) error {
+	var text bytes.Buffer
+	for i, g := range grids {
+		if i > 0 {
+			text.WriteByte('\n')
+		}
+		fmt.Fprintf(&text, "%s   %s per iteration\n", Shorten(g.title, 50), Unit(event))
+		titles := []string{""}
+		for _, column := range g.columns {
+			titles = append(titles, ">"+Shorten(column, 24))
+		}
+		t := NewTable(titles...)
+		for _, row := range g.rows {
+			cells := []string{"  " + row}
+			for _, column := range g.columns {
+				cells = append(cells, cell(g.cells[[2]string{row, column}], count))
+			}
+			t.Add(cells...)
+		}
+		if err := t.Write(&text); err != nil {
+			return err
+		}
+	}
+	_, err := text.WriteTo(w)
+	return err
+}
+
+func cell(r *result.Result, count counter) string {
+	if r == nil {
+		return ""
+	}
+	if total, ok := count(r); ok {
+		return mark(PerIteration(total, r.Number), r)
+	}
+	if r.Time != nil {
+		return Decimal(r.Time.Median, 1) + " " + Shorten(r.Time.Unit, 6)
+	}
+	return mark("", r)
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}

@@ -1,0 +1,213 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/result"
+)
+
+// Results prints one result in full, or several as a comparison. Errors and warnings are not printed.
+func Results(w io.Writer, results []*result.Result, view View) error {
+	if len(results) > 1 {
+		if err := compare(w, results, view); err != nil || !view.wantsFunctions() {
+			return err
+		}
+	}
+	for _, r := range results {
+		if r.Error != "" {
+			continue
+		}
+		var text bytes.Buffer
+		if len(results) > 1 {
+			text.WriteByte('\n')
+		}
+		if err := detail(&text, r, view); err != nil {
+			return err
+		}
+		if _, err := text.WriteTo(w); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func detail(w *bytes.Buffer, r *result.Result, view View) error {
+	if !r.Counted() {
+		return uncounted(w, r)
+	}
+	l, err := view.list(r)
+	if err != nil {
+		return err
+	}
+	headline(w, r, l)
+	if err := facts(r, l, view).Write(w); err != nil {
+		return err
+	}
+	if r.Repeats != nil && len(r.Repeats.Varying) > 0 {
+		w.WriteByte('\n')
+		if err := varying(r.Repeats.Varying, view).Write(w); err != nil {
+			return err
+		}
+	}
+	return functions(w, r, l, view)
+}
+
+func uncounted(w *bytes.Buffer, r *result.Result) error {
+	if r.Time != nil {
+		fmt.Fprintf(w, "%s   %s\n", Shorten(r.Name, 50), briefTime(r))
+	} else if r.Check != nil {
+		fmt.Fprintf(w, "%s   passed its check, and was not measured\n", Shorten(r.Name, 50))
+	}
+	return nil
+}
+
+func headline(w *bytes.Buffer, r *result.Result, l *listing) {
+	answer := "total unknown"
+	if l.total != nil {
+		total := l.total[l.column]
+		answer = Commas(total) + " " + Unit(l.profile.Events[l.column])
+		if r.Number > 1 {
+			answer += fmt.Sprintf("   %s per iteration × %s", PerIteration(total, r.Number), Commas(r.Number))
+		}
+	}
+	if r.Inexact {
+		answer += "   (varies)"
+	}
+	fmt.Fprintf(w, "%s   %s\n", Shorten(r.Name, max(Width-3-Columns(answer), narrowest)), answer)
+}
+
+// facts lists what stands beside the count.
+func facts(r *result.Result, l *listing, view View) *Table {
+	t := NewTable("", "")
+	add := func(name, value string) { t.Add("  "+name, value) }
+	event := l.profile.Events[l.column]
+	if labels := nonEmpty(r.Package, r.Stage, r.Label, r.SubLabel, r.Description, r.Variant); len(labels) > 0 {
+		add("case", strings.Join(labels, " · "))
+	}
+	if baseline, ok := r.Baseline[event]; ok && !view.Gross {
+		add("baseline", fmt.Sprintf("%s, subtracted from %s", Commas(baseline), Commas(r.Gross[event])))
+	}
+	if l.noise != nil {
+		add("denoised", Commas(l.noise[l.column])+" in dictionary lookups are dropped")
+	}
+	if r.Time != nil {
+		add("native", briefTime(r))
+	}
+	if r.Allocations != nil {
+		add("allocations", fmt.Sprintf("%s per iteration, %s bytes",
+			PerIteration(r.Allocations.Count, r.Number), PerIteration(r.Allocations.Bytes, r.Number)))
+	}
+	if r.Repeats != nil && len(r.Repeats.Totals) > 0 {
+		add("repeats", repeats(r.Repeats))
+	}
+	var others []string
+	for i, count := range l.total {
+		if i != l.column {
+			others = append(others, Shorten(l.profile.Events[i], 20)+" "+Commas(count))
+		}
+	}
+	name := "also"
+	for line := range slices.Chunk(others, 4) {
+		add(name, strings.Join(line, "   "))
+		name = ""
+	}
+	return t
+}
+
+func briefTime(r *result.Result) string {
+	per := "per iteration"
+	if r.Kind == result.Command {
+		per = "per run"
+	}
+	return fmt.Sprintf("%s %s %s (median of %d; this one varies)",
+		Decimal(r.Time.Median, 1), Clean(r.Time.Unit), per, len(r.Time.Samples))
+}
+
+func repeats(r *result.Repeats) string {
+	low, high := slices.Min(r.Totals), slices.Max(r.Totals)
+	if len(r.Varying) == 0 {
+		return fmt.Sprintf("%d, all identical", len(r.Totals))
+	}
+	return fmt.Sprintf("%d, from %s to %s (a spread of %s)", len(r.Totals), Commas(low), Commas(high), Commas(high-low))
+}
+
+func varying(ranges []result.Range, view View) *Table {
+	t := NewTable(">SPREAD", ">LEAST", ">MOST", "FUNCTION THAT VARIES", "")
+	for _, r := range ranges[:view.Limit(len(ranges))] {
+		t.Add(Commas(r.Max-r.Min), Commas(r.Min), Commas(r.Max), r.Name, Where(r.Function))
+	}
+	return t
+}
+
+func functions(w *bytes.Buffer, r *result.Result, l *listing, view View) error {
+	rows := slices.DeleteFunc(slices.Clone(l.rows), func(row *callgrind.Row) bool { return l.count(row) == 0 })
+	if len(rows) == 0 {
+		if view.Filter != nil {
+			w.WriteString("\nno function with a count matches --filter\n")
+		}
+		return nil
+	}
+	w.WriteByte('\n')
+	shown, rest := rows[:view.Limit(len(rows))], rows[view.Limit(len(rows)):]
+	title := ">EXCLUSIVE"
+	if l.inclusive {
+		title = ">INCLUSIVE"
+	}
+	estimate := slices.Index(l.profile.Events, "EstimatedCycles")
+	t := NewTable(title, ">SHARE", ">PER ITER", ">EST. CYCLES", ">CALLS", "FUNCTION", "")
+	bounded := false
+	for _, row := range shown {
+		cells := l.figures(l.count(row), r.Number)
+		if l.inclusive && row.Bounded {
+			cells[0], bounded = "≤"+cells[0], true
+		}
+		if estimate >= 0 && estimate != l.column {
+			cells[3] = Commas(l.cost(row)[estimate])
+		}
+		if row.Calls != 0 {
+			cells[4] = Commas(row.Calls)
+		}
+		t.Add(append(cells, row.Name, Where(row.Function))...)
+	}
+	if len(rest) > 0 {
+		t.Add(append(l.remainder(rest, r.Number), "… "+Commas(int64(len(rest)))+" more (--top 0)")...)
+	}
+	err := t.Write(w)
+	if bounded {
+		w.WriteString("≤ marks an upper bound: the function is in a cycle of calls, which hides the exact count\n")
+	}
+	return err
+}
+
+// figures returns the numeric cells of a row, with those filled that follow from its count.
+func (l *listing) figures(count, number int64) []string {
+	cells := []string{Commas(count), "", "", "", ""}
+	if l.total != nil {
+		cells[1] = Percent(count, l.total[l.column])
+	}
+	if number > 1 {
+		cells[2] = Decimal(float64(count)/float64(number), 1)
+	}
+	return cells
+}
+
+// remainder returns the figures of the rows that are not listed. Inclusive counts do not add up.
+func (l *listing) remainder(rest []*callgrind.Row, number int64) []string {
+	if l.inclusive {
+		return make([]string, 5)
+	}
+	var sum int64
+	for _, row := range rest {
+		sum += l.count(row)
+	}
+	return l.figures(sum, number)
+}
+
+func nonEmpty(texts ...string) []string {
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+}

@@ -1,0 +1,90 @@
+// Package command measures a whole program, with its threads and child processes.
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+
+	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/result"
+)
+
+// A Target is a command line.
+type Target struct {
+	Args  []string
+	Stdin string
+	Only  string
+}
+
+type command struct {
+	Target
+	ws    *target.Workspace
+	path  string
+	stdin *os.File
+	// used says that a run has had the input.
+	used bool
+}
+
+// Prepare finds the program and opens its input.
+func (t Target) Prepare(_ context.Context, ws *target.Workspace) ([]target.Case, error) {
+	if len(t.Args) == 0 {
+		return nil, errors.New("the command is empty")
+	}
+	c := &command{Target: t, ws: ws}
+	var err error
+	if c.path, err = ws.LookPath(t.Args[0]); err != nil {
+		return nil, err
+	}
+	if t.Stdin != "" {
+		if c.stdin, err = target.Shared(ws, c, c.openInput); err != nil {
+			return nil, fmt.Errorf("standard input: %w", err)
+		}
+	}
+	return []target.Case{c}, nil
+}
+
+func (c *command) openInput() (*os.File, error) {
+	if info, err := os.Stat(c.ws.Path(c.Stdin)); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder", c.Stdin)
+	}
+	return os.Open(c.ws.Path(c.Stdin))
+}
+
+func (c *command) Describe() target.Description { return target.Description{Kind: result.Command} }
+
+func (c *command) Native(context.Context) (*exec.Cmd, error) {
+	cmd := &exec.Cmd{Path: c.path, Args: c.Args, Env: c.ws.Env.With().List(), Dir: c.ws.Dir}
+	return cmd, c.connect(cmd)
+}
+
+// connect gives a run its input, from the start, and its output.
+func (c *command) connect(cmd *exec.Cmd) error {
+	cmd.Stdout, cmd.Stderr = c.ws.Output, c.ws.Output
+	if c.stdin == nil {
+		return nil
+	}
+	if _, err := c.stdin.Seek(0, io.SeekStart); err != nil && c.used {
+		return fmt.Errorf("%s can be read only once: save it to a file for more than one run", c.Stdin)
+	}
+	cmd.Stdin, c.used = c.stdin, true
+	return nil
+}
+
+var plainWord = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
+
+// Quote writes a command line as a shell would read it.
+func Quote(args []string) string {
+	words := make([]string, len(args))
+	for i, arg := range args {
+		if words[i] = arg; !plainWord.MatchString(arg) {
+			words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}

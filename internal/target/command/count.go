@@ -1,0 +1,121 @@
+package command
+
+import (
+	"bytes"
+	"context"
+	"debug/buildinfo"
+	"errors"
+	"fmt"
+	"maps"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/internal/valgrind"
+)
+
+// boundaries are the functions that make the system calls which copy or replace a process.
+// A child starts with a copy of its parent's counts, and exec discards them, so callgrind
+// must write them out just before.
+func boundaries() []string {
+	return []string{
+		"fork", "__fork", "__libc_fork", "_Fork", "vfork", "__vfork", "clone", "__clone", "clone3", "__clone3",
+		"execve", "__execve", "execveat", "fexecve", "syscall.rawVforkSyscall*", "syscall.Exec",
+	}
+}
+
+func (c *command) Count(ctx context.Context, _ target.Job) (*target.Recording, error) {
+	if c.Only != "" {
+		return c.countInside(ctx)
+	}
+	return c.record(ctx, nil, nil)
+}
+
+// record runs the command once. If newEditor is not nil, it gives the editor of each dump.
+func (c *command) record(ctx context.Context, flags []string, newEditor func() valgrind.Editor) (*target.Recording, error) {
+	flags = append(flags, "--trace-children=yes")
+	for _, function := range boundaries() {
+		flags = append(flags, "--dump-before="+function)
+	}
+	env := c.ws.Env.With()
+	// The signals with which Go preempts goroutines abort callgrind.
+	env["GODEBUG"] = strings.TrimPrefix(env["GODEBUG"]+",asyncpreemptoff=1", ",")
+	run, err := c.ws.Valgrind.NewRun(c.ws.Temp, valgrind.Program{Args: c.Args, Env: env.List(), Dir: c.ws.Dir, Flags: flags})
+	if err != nil {
+		return nil, err
+	}
+	defer run.Remove()
+	if err := c.connect(run.Cmd); err != nil {
+		return nil, err
+	}
+	stop, err := run.KeepDumps()
+	if err != nil {
+		return nil, err
+	}
+	runErr, keepErr := run.Complete(ctx), stop()
+	if exit := new(exec.ExitError); errors.As(runErr, &exit) {
+		return nil, fmt.Errorf("the command failed: %w\n(%s)", runErr, target.EnvironmentHint)
+	}
+	if err := errors.Join(runErr, keepErr); err != nil {
+		return nil, err
+	}
+	return c.collect(run, newEditor)
+}
+
+func (c *command) collect(run *valgrind.Run, newEditor func() valgrind.Editor) (*target.Recording, error) {
+	dumps, err := run.Dumps()
+	if err != nil {
+		return nil, err
+	}
+	_, notGo := buildinfo.ReadFile(c.path)
+	recording, isGo := &target.Recording{}, notGo == nil
+	for _, dump := range dumps {
+		if dump.Trigger == "" {
+			continue
+		}
+		edit := func(line []byte) []byte { return line }
+		if newEditor != nil {
+			edit = newEditor()
+		}
+		file, err := dump.Load(func(line []byte) []byte {
+			isGo = isGo || bytes.HasSuffix(line, []byte(" runtime.schedinit\n"))
+			return edit(line)
+		})
+		if err != nil {
+			return nil, err
+		}
+		recording.Files = append(recording.Files, file)
+	}
+	if len(recording.Files) == 0 {
+		return nil, run.Explain(errors.New("callgrind wrote no profile"))
+	}
+	recording.Warnings = audit(dumps, run.Cmd.Process.Pid)
+	if isGo {
+		recording.ExclusiveOnly = true
+		recording.Warnings = append(recording.Warnings, "a whole Go program's count varies from run to run, and "+
+			"goroutine switches leave it without inclusive counts; for exact ones, count its benchmarks with --go")
+	}
+	recording.Inexact = len(recording.Warnings) > 0
+	return recording, nil
+}
+
+// audit warns about processes that were not counted exactly once.
+func audit(dumps []valgrind.Dump, root int) (warnings []string) {
+	ended, copied := make(map[int]bool), false
+	for _, dump := range dumps {
+		_, seen := ended[dump.PID]
+		ended[dump.PID] = ended[dump.PID] || dump.Trigger == "Program termination"
+		// A child's first dump goes on from its parent's last. If it is part 1, the parent had none.
+		copied = copied || !seen && dump.PID != root && dump.Part == 1
+	}
+	if slices.Contains(slices.Collect(maps.Values(ended)), false) {
+		warnings = append(warnings, "a child process was killed, or still ran when the command ended, "+
+			"so its work is missing from the count: make the command wait for its children")
+	}
+	if copied {
+		warnings = append(warnings, "a child process was started in a way that callgrind cannot see, so its "+
+			"parent's work until then is counted twice: keep the symbols of a static program, or link libc dynamically")
+	}
+	return warnings
+}

@@ -1,0 +1,120 @@
+// Package cxx measures C and C++ statements.
+package cxx
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"strings"
+
+	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/internal/valgrind"
+	"github.com/govgrind/govgrind/result"
+)
+
+// defaultWarmup is enough iterations for static initialisers and the allocator to settle.
+const defaultWarmup = 10
+
+// A Target is a statement, with what it needs.
+type Target struct {
+	// Kind is result.C or result.CPP.
+	Kind        result.Kind
+	Stmt        string
+	Setup       string
+	GlobalSetup string
+	Compiler    string
+	CFlags      []string
+	LDFlags     []string
+}
+
+type snippet struct {
+	*compiler
+	program string
+}
+
+// Prepare compiles the statement.
+func (t Target) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case, error) {
+	cc, inputs, err := findCompiler(ctx, ws, t)
+	if err != nil {
+		return nil, err
+	}
+	ws.Progress("compiling")
+	program, err := cc.build(ctx, code{t.GlobalSetup, t.Setup, t.Stmt}, append(inputs, t.LDFlags...))
+	if err != nil {
+		return nil, err
+	}
+	return []target.Case{&snippet{cc, program}}, nil
+}
+
+func (s *snippet) Describe() target.Description {
+	about := target.Description{
+		Kind: s.kind, Harness: true, Baseline: s.identity,
+		Toolchain: map[string]string{"compiler": s.version, "cflags": strings.Join(s.flags, " ")},
+	}
+	if runtime.GOARCH != "amd64" {
+		about.Warnings = []string{"the C and C++ harness has been tested on x86-64 only"}
+	}
+	return about
+}
+
+// env binds symbols at the start: a lookup at a function's first call costs hundreds of instructions.
+func (s *snippet) env() []string {
+	return s.ws.Env.With("LD_BIND_NOW=1", "OMP_WAIT_POLICY=passive").List()
+}
+
+func (s *snippet) Native(context.Context) (*exec.Cmd, error) {
+	cmd := exec.Command(s.program)
+	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = s.env(), s.ws.Dir, s.ws.Output, s.ws.Output
+	return cmd, nil
+}
+
+func (s *snippet) Count(ctx context.Context, job target.Job) (recording *target.Recording, err error) {
+	program, warmup := s.program, s.ws.Warmup
+	if warmup < 0 {
+		warmup = defaultWarmup
+	}
+	if job.Baseline {
+		if program, err = s.build(ctx, code{}, nil); err != nil {
+			return nil, err
+		}
+	}
+	run, err := s.ws.Valgrind.NewRun(s.ws.Temp, valgrind.Program{
+		Args: []string{program, fmt.Sprintf("%019d", warmup), fmt.Sprintf("%019d", job.Number)},
+		Env:  s.env(), Dir: s.ws.Dir, Flags: []string{"--instr-atstart=no"},
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer run.Remove()
+	run.Cmd.Stdout, run.Cmd.Stderr = s.ws.Output, s.ws.Output
+	if err := run.Complete(ctx); ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	} else if err != nil {
+		return nil, fmt.Errorf("the code exited or crashed: %s\n(%s)", tidy(err.Error(), program), target.EnvironmentHint)
+	}
+	dump, err := target.SnippetDump(run, run.Cmd.Process.Pid)
+	if err != nil {
+		return nil, err
+	} else if dump == nil {
+		return nil, errors.New("the code left the loop with return or exit, so it cannot be measured; " +
+			"continue ends an iteration")
+	}
+	return target.RecordSnippet(dump, func(line []byte) []byte {
+		if bytes.ContainsAny(line, "=:") {
+			return []byte(tidy(string(line), program))
+		}
+		return line
+	})
+}
+
+var loopName = regexp.MustCompile(`govgrind_(statement|nested)(\.\w+)*`)
+
+// tidy gives the harness's program, files and function the same short names in every build.
+func tidy(text, program string) string {
+	text = strings.NewReplacer(program, "snippet", sourceRoot+"/", "").Replace(text)
+	return loopName.ReplaceAllString(text, "(statement)")
+}

@@ -1,0 +1,19 @@
+/* What loop.c and driver.c offer each other. */
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Returns how many iterations the next batch has, or 0 when there is none. */
+unsigned long govgrind_next(void);
+/* These two enclose a batch. */
+void govgrind_start(void);
+void govgrind_stop(void);
+
+/* Runs the setup, then every batch. */
+void govgrind_statement(void);
+/* Runs one batch of the empty statement. */
+void govgrind_empty(unsigned long turns);
+
+#ifdef __cplusplus
+}
+#endif

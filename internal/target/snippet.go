@@ -1,0 +1,50 @@
+package target
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/govgrind/govgrind/internal/valgrind"
+	"github.com/govgrind/govgrind/result"
+)
+
+var startsProcess = regexp.MustCompile(`^c?fn=\(\d+\) _*(v?fork|Fork|posix_spawnp?)[@'\n]`)
+
+// SnippetDump returns the dump that a harness asked for in process pid, or nil if it never did.
+func SnippetDump(run *valgrind.Run, pid int) (*valgrind.Dump, error) {
+	dumps, err := run.Dumps()
+	if err != nil {
+		return nil, err
+	}
+	var found *valgrind.Dump
+	for _, dump := range dumps {
+		if dump.PID != pid || dump.Trigger == "" || dump.Trigger == "Program termination" {
+			continue
+		}
+		if found != nil || !strings.HasPrefix(dump.Trigger, "Client Request") {
+			return nil, fmt.Errorf("callgrind split the measured region (%s): "+
+				"a snippet cannot be counted with other dumps", dump.Trigger)
+		}
+		found = &dump
+	}
+	return found, nil
+}
+
+// RecordSnippet loads the dump of a snippet's loop through edit.
+func RecordSnippet(dump *valgrind.Dump, edit valgrind.Editor) (*Recording, error) {
+	forks := false
+	file, err := dump.Load(func(line []byte) []byte {
+		forks = forks || startsProcess.Match(line)
+		return edit(line)
+	})
+	if err != nil {
+		return nil, err
+	}
+	recording := &Recording{Files: []result.File{file}}
+	if forks {
+		recording.Warnings = []string{"the statement starts another process, whose work is not counted: " +
+			"to count a whole tree of processes, give it as a command"}
+	}
+	return recording, nil
+}

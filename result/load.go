@@ -1,0 +1,160 @@
+package result
+
+import (
+	"archive/zip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash"
+	"hash/crc32"
+	"io"
+
+	"github.com/klauspost/compress/flate"
+)
+
+// A source gives access to the bytes of a .gvg file. It is opened anew for each profile in the
+// file, so that a Run holds no descriptor and needs no Close.
+type source func() (readerAtCloser, error)
+
+type readerAtCloser interface {
+	io.ReaderAt
+	io.Closer
+}
+
+func load(name string, src source, size int64) (*Run, error) {
+	content, err := src()
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	archive, err := zip.NewReader(content, size)
+	if err != nil {
+		return nil, fmt.Errorf("%s is cut short or damaged: %w", name, err)
+	}
+	members := make(map[string]*zip.File, len(archive.File))
+	for _, member := range archive.File {
+		members[member.Name] = member
+	}
+	idx, err := readIndex(members[indexName])
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	run := idx.Run
+	for i := range idx.Results {
+		e := &idx.Results[i]
+		var grossErr, baselineErr error
+		e.gross, grossErr = take(members, e.GrossFiles, name, src)
+		e.baseline, baselineErr = take(members, e.BaselineFiles, name, src)
+		if err := errors.Join(grossErr, baselineErr, e.check()); err != nil {
+			return nil, fmt.Errorf("%s is damaged: %w", name, err)
+		}
+		run.Results = append(run.Results, &e.Result)
+	}
+	return run, nil
+}
+
+func readIndex(member *zip.File) (*index, error) {
+	if member == nil {
+		return nil, fmt.Errorf("a zip file without %s is not a govgrind result", indexName)
+	}
+	if member.UncompressedSize64 > maxIndexSize {
+		return nil, fmt.Errorf("its %s exceeds the limit of %d MiB", indexName, maxIndexSize>>20)
+	}
+	r, err := member.Open()
+	if err != nil {
+		return nil, fmt.Errorf("damaged %s: %w", indexName, err)
+	}
+	defer r.Close()
+	text, err := io.ReadAll(r)
+	if err != nil {
+		return nil, fmt.Errorf("damaged %s: %w", indexName, err)
+	}
+	// The outline is read first: a later version may have another shape, and it takes no memory.
+	var outline struct {
+		Version int
+		Results []struct{}
+	}
+	err = json.Unmarshal(text, &outline)
+	switch {
+	case outline.Version > formatVersion:
+		return nil, fmt.Errorf("format version %d needs a newer govgrind", outline.Version)
+	case err != nil:
+		return nil, fmt.Errorf("damaged %s: %w", indexName, err)
+	case outline.Version < 1:
+		return nil, fmt.Errorf("its %s has no version, so it is not a govgrind result", indexName)
+	case len(outline.Results) > maxResults:
+		return nil, fmt.Errorf("it holds more than the limit of %d results", maxResults)
+	}
+	idx := &index{Run: new(Run)}
+	if err := json.Unmarshal(text, idx); err != nil {
+		return nil, fmt.Errorf("damaged %s: %w", indexName, err)
+	}
+	return idx, nil
+}
+
+// maxResults is more than fit in maxIndexSize, unless they are empty.
+const maxResults = 200_000
+
+func (r *Result) check() error {
+	if r.Number < 0 || r.Counted() && r.Number == 0 {
+		return fmt.Errorf("%q has %d iterations", r.Name, r.Number)
+	}
+	if !r.Counted() && len(r.Total) > 0 {
+		return fmt.Errorf("%q has a total but no profile", r.Name)
+	}
+	for event, gross := range r.Gross {
+		if total, ok := r.Total[event]; !ok || total != gross-r.Baseline[event] {
+			return fmt.Errorf("the total of %q is not its gross minus its baseline", r.Name)
+		}
+	}
+	return nil
+}
+
+// take removes the named members, so that none is counted twice, and returns them as files.
+func take(members map[string]*zip.File, names []string, archive string, src source) ([]File, error) {
+	var files []File
+	for _, name := range names {
+		member, ok := members[name]
+		if !ok {
+			return nil, fmt.Errorf("%q is missing", name)
+		}
+		delete(members, name)
+		offset, err := member.DataOffset()
+		if err != nil {
+			return nil, err
+		}
+		size, method, crc := int64(member.CompressedSize64), member.Method, member.CRC32
+		files = append(files, File{archive + ":" + name, func() (io.ReadCloser, error) {
+			content, err := src()
+			if err != nil {
+				return nil, err
+			}
+			var r io.Reader = io.NewSectionReader(content, offset, size)
+			if method != zip.Store {
+				r = flate.NewReader(r)
+			}
+			return &verified{r, content, crc32.NewIEEE(), crc}, nil
+		}})
+	}
+	return files, nil
+}
+
+// A verified reader fails at its end unless it has read what the zip's directory promised.
+type verified struct {
+	r io.Reader
+	io.Closer
+	hash hash.Hash32
+	want uint32
+}
+
+func (v *verified) Read(p []byte) (int, error) {
+	n, err := v.r.Read(p)
+	v.hash.Write(p[:n])
+	if err == io.EOF && v.hash.Sum32() != v.want {
+		err = zip.ErrChecksum
+	}
+	if err != nil && err != io.EOF {
+		err = fmt.Errorf("the file is damaged or has changed: %w", err)
+	}
+	return n, err
+}
