@@ -96,7 +96,9 @@ func (cc *compiler) build(ctx context.Context, c code, ldflags []string) (string
 		return "", err
 	}
 	dir := filepath.Join(root, "harness")
-	for name, text := range map[string]string{"global-setup": c.globalSetup, "setup": c.setup, "statement": c.statement} {
+	// The last semicolon is optional. It gets a line of its own, in case the code ends in a comment.
+	parts := map[string]string{"global-setup": c.globalSetup, "setup": c.setup + "\n;", "statement": c.statement + "\n;"}
+	for name, text := range parts {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text+"\n"), 0o600); err != nil {
 			return "", err
 		}

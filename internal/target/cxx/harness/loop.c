@@ -56,12 +56,10 @@ void govgrind_empty(unsigned long govgrind_turns) {
    statement into a constant. So they escape: into a closure in C++, a nested function in GNU C. */
 void govgrind_statement(void) {
 #include "setup"
-  ;
 #ifdef __cplusplus
   auto govgrind_body = [&]() __attribute__((always_inline)) {
     do {
 #include "statement"
-      ;
     } while (0);
   };
   auto govgrind_escaped = govgrind_body;
@@ -81,7 +79,6 @@ void govgrind_statement(void) {
       GOVGRIND_LOOP_BEGIN
       do {
 #include "statement"
-        ;
       } while (0);
       GOVGRIND_LOOP_END
     }
