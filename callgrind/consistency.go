@@ -1,16 +1,28 @@
 package callgrind
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
-// inconsistency says why the call records cannot be trusted, or returns "". It judges by the
-// first event: the calls to a function cannot cost more than it spent, itself and in its own calls.
+// inconsistency says why the call records cannot be trusted, or returns "".
 func (p *Profile) inconsistency() string {
+	// Callgrind takes a change of stack for a return. Its records still balance, but one goroutine's
+	// work is booked under another's calls. Go's runtime resumes every goroutine in gogo.
+	resumes := func(row Row) bool {
+		return (row.Name == "gogo" || row.Name == "runtime.gogo" || row.Name == "runtime.gogo.abi0") && !row.Exclusive.isZero()
+	}
+	if isCallgrind(p.Creator) && slices.ContainsFunc(p.Rows, resumes) {
+		return "the program switched goroutines, which callgrind cannot follow"
+	}
+	return p.imbalance()
+}
+
+// imbalance looks for a function whose calls cost more than it spent, itself and in its own calls.
+func (p *Profile) imbalance() string {
 	excess := make([]int64, len(p.Rows))
 	for i := range p.Nodes {
 		node := &p.Nodes[i]
-		if node.Self[0] < 0 {
-			return "" // a difference has no size to judge by
-		}
 		excess[node.Row] = saturatedAdd(excess[node.Row], -node.Self[0])
 		for j := range node.Calls {
 			cost, callee := node.Calls[j].Cost[0], p.Nodes[node.Calls[j].Callee].Row
@@ -18,10 +30,7 @@ func (p *Profile) inconsistency() string {
 			excess[callee] = saturatedAdd(excess[callee], cost)
 		}
 	}
-	tolerance := p.Total[0]/20 + 16 // a clock runs on between a call and its callee
-	if isCallgrind(p.Creator) {
-		tolerance = p.Total[0]/1000 + 16
-	} else {
+	if !isCallgrind(p.Creator) {
 		cycle, _ := p.cycles()
 		for row, c := range cycle {
 			if c != unset {
@@ -29,11 +38,38 @@ func (p *Profile) inconsistency() string {
 			}
 		}
 	}
+	tolerance := p.tolerance()
 	for row, n := range excess {
 		if n > tolerance {
-			return fmt.Sprintf("the call records are inconsistent (the calls to %s cost %d more than it spent)",
-				excerpt(p.Rows[row].Name), n)
+			return fmt.Sprintf("the calls to %s cost %d more than it spent", excerpt(p.Rows[row].Name), n)
 		}
 	}
 	return ""
+}
+
+// overrun looks for an inclusive count above the total, which recursion levels should rule out.
+func (p *Profile) overrun() string {
+	most := saturatedAdd(p.size(), p.tolerance())
+	for _, row := range p.Rows {
+		if row.Inclusive[0] > most {
+			return fmt.Sprintf("%s and its calls cost %d, more than the total", excerpt(row.Name), row.Inclusive[0])
+		}
+	}
+	return ""
+}
+
+// tolerance is how far sound call records may stray in the first event, by which they are judged.
+func (p *Profile) tolerance() int64 {
+	if isCallgrind(p.Creator) {
+		return p.size()/1000 + summarySlack
+	}
+	return p.size()/20 + summarySlack // a clock runs on between a call and its callee
+}
+
+// size is the total of the first event, as it would be if no count were negative.
+func (p *Profile) size() (size int64) {
+	for _, row := range p.Rows {
+		size += max(row.Exclusive[0], -row.Exclusive[0])
+	}
+	return size
 }

@@ -8,7 +8,7 @@ const noInclusive = "inclusive counts are left out: "
 // If the call records cannot be trusted it gives a warning instead.
 func (p *Profile) computeInclusive() {
 	if fault := p.inconsistency(); fault != "" {
-		p.Warnings = append(p.Warnings, noInclusive+fault)
+		p.dropInclusive(fault)
 		return
 	}
 	costs := costTable{width: len(p.Events)}
@@ -32,8 +32,18 @@ func (p *Profile) computeInclusive() {
 	}
 	if !hasLevels {
 		p.boundCycles()
+	} else if fault := p.overrun(); fault != "" {
+		p.dropInclusive(fault)
+		return
 	}
 	p.confineInclusive()
+}
+
+func (p *Profile) dropInclusive(fault string) {
+	p.warnf("%sthe call records are inconsistent (%s)", noInclusive, fault)
+	for i := range p.Rows {
+		p.Rows[i].Inclusive = nil
+	}
 }
 
 // boundCycles marks the functions that call each other in a profile without recursion levels.

@@ -145,14 +145,14 @@ func malformed(line []byte) error {
 // association reads the count of a call or jump. Its target says nothing that the names do not.
 func (s *scanner) association(i, end int) error {
 	i = skipSpace(s.text, i)
-	count, next := decimal(s.text, i)
-	if c := s.text[next]; next == i || next-i > safeDigits || c > ' ' && (c != '/' || s.after == callLead) {
-		var err error
-		if count, _, err = s.count(i); err != nil {
-			return err
-		} else if count < 0 {
-			return fmt.Errorf("a negative number of calls or jumps in %s", excerpt(s.text[i:end]))
-		}
+	if _, next := decimal(s.text, i); s.after == jumpLead && next > i && s.text[next] == '/' {
+		i = next + 1 // valgrind writes "taken/executed"
+	}
+	count, _, err := s.count(i)
+	if err != nil {
+		return err
+	} else if count < 0 {
+		return fmt.Errorf("a negative number of calls or jumps in %s", excerpt(s.text[i:end]))
 	}
 	s.calls = count
 	return nil

@@ -9,8 +9,9 @@ import (
 	"strings"
 )
 
-// Nearly all the time of reading is spent in this file. A batch's text ends in a newline, which
-// stops every loop here. Plain decimal numbers are read in line, and all else by a slower method.
+// Nearly all the time of reading is spent in this file. Lines as valgrind writes them take two
+// small loops, skipPlainPositions and addPlainCounts, which leave all else to slower methods.
+// A batch's text ends in a newline, which stops every loop here.
 
 // safeDigits is how many decimal digits always fit an int64.
 const safeDigits = 18
@@ -18,66 +19,129 @@ const safeDigits = 18
 var errNoEvents = errors.New(`there is no "events:" line to say what is counted`)
 
 // costLine reads the positions and counts at i, and returns the start of the next line.
-func (s *scanner) costLine(i int) (int, error) {
+func (s *scanner) costLine(start int) (i int, err error) {
 	text, source := s.text, s.source
-	for column := range s.positions {
-		i = skipSpace(text, i)
-		start, sign := i, text[i]
-		if sign < '0' && sign != '\n' {
-			i++
-		}
-		digits := i
-		var n int64
-		n, i = decimal(text, i)
-		if text[i] > ' ' || (i == digits) != (sign == '*') || sign < '0' && sign != '+' && sign != '-' && sign != '*' {
-			var err error
-			if n, i, err = s.position(start); err != nil {
-				return 0, err
-			}
-		}
-		if column == s.lineColumn {
-			source = move(source, sign, n)
+	if i = skipPlainPositions(text, start, s.positions); i < 0 || s.keepLines {
+		if source, i, err = s.readPositions(start); err != nil {
+			return 0, err
 		}
 	}
 	cost := s.open
-	if s.after != noLead || cost == nil || s.keepLines && source != s.source {
-		if s.after == jumpLead && text[skipSpace(text, i)] == '\n' {
+	if s.after != noLead || cost == nil || source != s.source {
+		if end := skipSpace(text, i); s.after == jumpLead && text[end] == '\n' {
 			s.endLead(source)
-			return skipSpace(text, i) + 1, nil
+			return end + 1, nil
 		} else if s.events == 0 {
 			return 0, errNoEvents
 		}
 		cost = s.newCost(source)
 	}
-	for column := 0; ; column++ {
-		if i = skipSpace(text, i); text[i] == '\n' {
-			return i + 1, nil
-		} else if column >= len(cost) {
-			return 0, fmt.Errorf(`more counts than the %d that "events:" names`, len(cost))
-		}
-		n, next := decimal(text, i)
-		if text[next] > ' ' || uint(next-i-1) >= safeDigits {
-			var err error
-			if n, next, err = s.count(i); err != nil {
-				return 0, err
+	i, done := addPlainCounts(text, i, cost)
+	if text[i] == '\n' {
+		return i + 1, nil
+	}
+	return s.addCounts(i, cost[done:])
+}
+
+// skipPlainPositions returns the end of n positions such as "*", "+12" or "0x4a0", or else -1.
+func skipPlainPositions(text []byte, i, n int) int {
+	for ; ; i++ {
+		if c := text[i]; c == '*' {
+			i++
+		} else {
+			if c == '+' || c == '-' {
+				i++
+			}
+			digits := i
+			for text[i]-'0' < 10 {
+				i++
+			}
+			if text[i] == 'x' && i == digits+1 && text[digits] == '0' {
+				for i, digits = i+1, i+1; text[i]-'0' < 10 || text[i]-'a' < 6; {
+					i++
+				}
+			}
+			if uint(i-digits-1) >= 16 {
+				return -1
 			}
 		}
-		sum := cost[column] + n
-		if (cost[column]^sum)&(n^sum) < 0 {
-			return 0, ErrOverflow
+		if text[i] != ' ' {
+			return -1
+		} else if n--; n == 0 {
+			return i
 		}
-		cost[column], i = sum, next
 	}
 }
 
-func move(base int64, sign byte, n int64) int64 {
-	switch sign {
-	case '+', '*':
-		return base + n
-	case '-':
-		return base - n
+// addPlainCounts adds counts to cost while each is one space and a decimal number that fits.
+// It returns where it stopped, and how many it added.
+func addPlainCounts(text []byte, i int, cost []int64) (next, done int) {
+	for ; done < len(cost) && text[i] == ' '; done++ {
+		digit := text[i+1] - '0'
+		if digit > 9 {
+			break
+		}
+		n, end := int64(digit), i+2
+		for ; text[end]-'0' < 10; end++ {
+			n = n*10 + int64(text[end]-'0')
+		}
+		sum := cost[done] + n
+		if c := text[end]; c != ' ' && c != '\n' && c != '\r' || end-i > safeDigits || sum < cost[done] {
+			break
+		}
+		cost[done], i = sum, end
 	}
-	return n
+	return i, done
+}
+
+// addCounts adds the rest of a line's counts to cost, and returns the start of the next line.
+func (s *scanner) addCounts(i int, cost []int64) (int, error) {
+	for column := 0; ; column++ {
+		if i = skipSpace(s.text, i); s.text[i] == '\n' {
+			return i + 1, nil
+		}
+		n, next, err := s.count(i)
+		if err != nil {
+			return 0, err
+		} else if column == len(cost) {
+			return 0, fmt.Errorf(`more counts than the %d that "events:" names`, s.events)
+		}
+		var fits bool
+		if cost[column], fits = checkedAdd(cost[column], n); !fits {
+			return 0, ErrOverflow
+		}
+		i = next
+	}
+}
+
+// readPositions returns the source line, if lines are kept, and the end of the positions.
+func (s *scanner) readPositions(i int) (source int64, next int, err error) {
+	source = s.source
+	for column := range s.positions {
+		i = skipSpace(s.text, i)
+		sign, digits := s.text[i], i
+		if sign == '+' || sign == '-' || sign == '*' {
+			digits++
+		}
+		n, next := decimal(s.text, digits)
+		if !endsWord(s.text[next]) || (next == digits) != (sign == '*') || next-digits > safeDigits {
+			if n, next, err = s.position(i); err != nil {
+				return 0, 0, err
+			}
+		}
+		if i = next; column != s.lineColumn || !s.keepLines {
+			continue
+		}
+		switch sign {
+		case '+', '*':
+			source += n
+		case '-':
+			source -= n
+		default:
+			source = n
+		}
+	}
+	return source, i, nil
 }
 
 // endLead moves on from the line after a call or jump.
@@ -91,7 +155,7 @@ func (s *scanner) endLead(source int64) {
 // newCost starts the record of a call, or of a run of self costs.
 func (s *scanner) newCost(source int64) []int64 {
 	r := record{from: int32(len(s.costs)), to: int32(len(s.costs) + s.events), line: s.line}
-	if s.keepLines && source > 0 && source <= math.MaxInt32 {
+	if source > 0 && source <= math.MaxInt32 {
 		r.source = int32(source)
 	}
 	if int(r.to) > cap(s.costs) {
@@ -129,8 +193,11 @@ func (s *scanner) position(i int) (n int64, next int, err error) {
 	return int64(size), next, nil //nolint:gosec // only an address is this large, and none is kept
 }
 
-// count reads a count that is signed, hexadecimal, very large or a dot.
+// count reads a count, which may be signed, hexadecimal, very large or a dot.
 func (s *scanner) count(i int) (n int64, next int, err error) {
+	if n, next = decimal(s.text, i); endsWord(s.text[next]) && next > i && next-i <= safeDigits {
+		return n, next, nil
+	}
 	word, next := s.word(i)
 	n, err = parseCount(word)
 	return n, next, err
@@ -179,5 +246,7 @@ func skipSpace(text []byte, i int) int {
 	}
 	return i
 }
+
+func endsWord(c byte) bool { return c == '\n' || isSpace(c) }
 
 func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
