@@ -19,8 +19,8 @@ type TimeOptions struct {
 	Limit time.Duration
 	// CPUs lists the processors on which the target may run. Empty means all.
 	CPUs []int
-	// Prepare and Cleanup are shell commands that run, untimed, before and after each run of a
-	// command, warm-up runs included.
+	// Prepare and Cleanup are shell commands for a Command. Prepare runs untimed before each run,
+	// warm-up included. Cleanup runs once after the last, however that ended.
 	Prepare, Cleanup string
 	// ITT marks each measured run of a Python, C or C++ statement as a task for Intel VTune.
 	ITT bool
@@ -32,13 +32,15 @@ type TimeOptions struct {
 //
 // Unless the hook fails, its end function is called when the runs are over, even if the target
 // failed or the context has ended. Its argument is that failure, or nil. An error from a hook fails
-// the case. An error from end is returned too, but the samples are kept.
+// the case. One from end, or from Cleanup, is a warning beside the samples, and Time returns it too.
 type Hook func(ctx context.Context, region Region) (end func(failure error) error, err error)
 
 // A Region is what a Hook surrounds.
 type Region struct {
 	// Case names what is measured. It has no figures yet, and the hook must not change it.
 	Case *result.Result
+	// Cases is how many cases this call of Time has.
+	Cases int
 	// PID is the target's process. It waits until every hook has started.
 	PID int
 	// BeforeExec says that the target is a command, and that PID has yet to execute it.

@@ -1,5 +1,196 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"time"
 
-func (a *app) monitorVerb() *cobra.Command { return &cobra.Command{Use: "monitor"} }
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/govgrind/govgrind/internal/monitor"
+	"github.com/govgrind/govgrind/timer"
+)
+
+// passwordVariable keeps a broker's password out of the list of processes.
+const passwordVariable = "GOVGRIND_AMQP_PASSWORD"
+
+type monitorFlags struct {
+	target  targetFlags
+	output  outputFlags
+	options monitor.Options
+	outputs monitor.Outputs
+
+	events, amqp, queue string
+	json                bool
+}
+
+func (a *app) monitorVerb() *cobra.Command {
+	var f monitorFlags
+	cmd := &cobra.Command{
+		Use:   "monitor [flags] (--pid PID | -- COMMAND ARGS...)",
+		Short: "Sample the counters, CPU and memory of a running target at intervals",
+		Long: `Monitor starts a target, or attaches to a process, and follows its threads and children. Each
+interval gives one row, until the target ends or Ctrl-C is pressed. A process that was attached to
+is never signalled. A command or file runs once; a statement for -n iterations, or about a second.
+
+Events:
+` + monitor.KnownEvents(),
+		Example: `  govgrind monitor -- make -j4
+  govgrind monitor --pid 4242 --interval 1s --csv rows.csv --plot rows.svg
+  govgrind monitor --events instructions,LLC-load-misses,r01c4 --python-file train.py
+  govgrind monitor --pid 4242 --amqp amqp://me@broker.example --queue metrics`,
+		RunE: func(cmd *cobra.Command, args []string) error { return a.monitor(cmd, &f, args) },
+	}
+	flags := cmd.Flags()
+	flags.IntVar(&f.options.PID, "pid", 0, "attach to the running process `PID`")
+	flags.DurationVar(&f.options.Interval, "interval", 100*time.Millisecond, "write a row every `DURATION`")
+	flags.StringVar(&f.events, "events", "", "count the perf events in `LIST` (default\n"+monitor.DefaultEvents+")")
+	flags.StringVar(&f.options.Resctrl, "resctrl", monitor.DefaultResctrl, "find resctrl in `DIR`")
+	flags.StringVar(&f.outputs.CSV, "csv", "", "write the rows to `FILE` as they come; - replaces the table")
+	flags.StringVar(&f.outputs.Plot, "plot", "", "draw the rows in `FILE.svg` at the end")
+	flags.StringVar(&f.amqp, "amqp", "", "send the rows to RabbitMQ at `URL`; see $"+passwordVariable)
+	flags.StringVar(&f.queue, "queue", "govgrind", "send them to the queue `NAME`")
+	flags.BoolVar(&f.json, "json", false, "print JSON in place of the table")
+	f.target.register(flags)
+	f.output.register(flags)
+	return cmd
+}
+
+func (f *monitorFlags) check(cmd *cobra.Command, args []string) (err error) {
+	changed := cmd.Flags().Changed
+	switch {
+	case changed("pid") == f.target.given(args):
+		return usagef("give either --pid or a target: -- COMMAND, --python, --python-file, --cpp, --c or --go")
+	case changed("pid") && f.options.PID < 1:
+		return usagef("--pid must be at least 1")
+	case len(f.target.subjects) > 1:
+		return usageError{errSeveralCases}
+	case f.options.Interval < monitor.MinInterval:
+		return usagef("--interval must be at least %v", monitor.MinInterval)
+	case changed("queue") && !changed("amqp"):
+		return usagef("--queue goes with --amqp")
+	case changed("only"):
+		return usagef("--only goes with count: monitor follows the whole command")
+	case f.json && f.outputs.CSV == "-":
+		return usagef("--json and --csv - cannot share standard output")
+	}
+	if changed("pid") {
+		if err := refuseTargetFlags(cmd); err != nil {
+			return err
+		}
+	}
+	f.options.RequireEvents = f.events != ""
+	if f.options.Events, err = monitor.ParseEvents(cmp.Or(f.events, monitor.DefaultEvents)); err != nil {
+		return usageError{err}
+	}
+	if f.json {
+		f.outputs.Format = monitor.JSONFormat
+	} else if f.outputs.CSV == "-" {
+		f.outputs.Format, f.outputs.CSV = monitor.CSVFormat, ""
+	}
+	return cmp.Or(f.output.check(), checkWritable(f.outputs.CSV, f.outputs.Plot))
+}
+
+var errSeveralCases = errors.New("monitor follows one case at a time: give one statement, or narrow --bench to one benchmark")
+
+// refuseTargetFlags refuses the flags that mean nothing for a process that already runs.
+func refuseTargetFlags(cmd *cobra.Command) (err error) {
+	startOnly := pflag.NewFlagSet("", pflag.ContinueOnError)
+	new(targetFlags).register(startOnly)
+	new(outputFlags).register(startOnly)
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if startOnly.Lookup(flag.Name) != nil && flag.Name != "name" && flag.Name != "label" {
+			err = usagef("--%s goes with a target that monitor starts, not with --pid", flag.Name)
+		}
+	})
+	return err
+}
+
+func (a *app) monitor(cmd *cobra.Command, f *monitorFlags, args []string) error {
+	if err := f.check(cmd, args); err != nil {
+		return err
+	}
+	// Warnings come from several goroutines, and each comes once, so they go straight to the console.
+	f.options.Warn = func(message string) { a.complain("warning", message) }
+	f.outputs.Stream = a.stdout
+	if cmd.Flags().Changed("amqp") {
+		broker, err := monitor.ParseBroker(f.amqp, os.Getenv(passwordVariable), f.queue)
+		if err != nil {
+			return usageError{err}
+		}
+		if f.outputs.Queue, err = broker.Dial(cmd.Context(), f.options.Warn); err != nil {
+			return err
+		}
+		defer f.outputs.Queue.Close()
+	}
+	if f.options.PID != 0 {
+		return monitorRunning(cmd.Context(), f)
+	}
+	return a.monitorTarget(cmd, f, args)
+}
+
+// monitorRunning follows a process until it ends. Ctrl-C is the other good way to stop.
+func monitorRunning(ctx context.Context, f *monitorFlags) error {
+	name, err := monitor.ProcessName(f.options.PID)
+	if err != nil {
+		return err
+	}
+	f.options.Name, f.options.Label = cmp.Or(nth(f.target.names, 0), name), nth(f.target.labels, 0)
+	session, err := monitor.Start(f.options, f.outputs)
+	if err != nil {
+		return err
+	}
+	session.Wait(ctx)
+	return session.Stop()
+}
+
+// monitorTarget times a target, with the monitor as a hook.
+func (a *app) monitorTarget(cmd *cobra.Command, f *monitorFlags, args []string) error {
+	t, targets, err := a.timer(cmd, &f.target, args)
+	if err != nil {
+		return err
+	}
+	t.Warmup, t.Timing.Limit = new(0), time.Second
+	if len(args) > 0 || f.target.subjects[0].flag == "python-file" {
+		if len(args) > 0 && t.Number > 1 {
+			return usagef("monitor runs a command once: -n goes with a statement")
+		}
+		t.Number = max(t.Number, 1)
+	}
+	if t.Number > 0 {
+		t.Timing.Runs = 1
+	}
+	ctx, cancel := context.WithCancelCause(cmd.Context())
+	defer cancel(nil)
+	t.Timing.Hooks = []timer.Hook{func(_ context.Context, region timer.Region) (func(error) error, error) {
+		a.stderr.clear()
+		end, err := f.follow(region, cancel)
+		if err != nil {
+			cancel(err)
+		}
+		return end, err
+	}}
+	results, err := t.Time(ctx, targets...)
+	if len(results) == 0 {
+		return err
+	}
+	return cmp.Or(a.keep(ctx, f.output, results), a.announce(results), announced(err))
+}
+
+// follow samples a region. If an output fails, it calls abort.
+func (f *monitorFlags) follow(region timer.Region, abort func(error)) (end func(error) error, err error) {
+	if region.Cases > 1 {
+		return nil, errSeveralCases
+	}
+	opts := f.options
+	opts.Name, opts.Label, opts.PID, opts.BeforeExec = region.Case.Name, region.Case.Label, region.PID, region.BeforeExec
+	opts.Failed = abort
+	session, err := monitor.Start(opts, f.outputs)
+	if err != nil {
+		return nil, err
+	}
+	return func(error) error { return session.Stop() }, nil
+}

@@ -36,6 +36,8 @@ type Options struct {
 	MemoryOnly bool
 	// Warn is told, once for each cause, why cells are empty or incomplete.
 	Warn func(message string)
+	// Failed, if set, is told when an output fails, which ends the sampling.
+	Failed func(error)
 }
 
 // A source fills some columns.

@@ -55,7 +55,9 @@ func Start(opts Options, outputs Outputs) (*Session, error) {
 	ctx, s.cancel = context.WithCancel(context.Background())
 	go func() {
 		defer close(s.done)
-		s.err = m.run(ctx, s.sinks)
+		if s.err = m.run(ctx, s.sinks); s.err != nil && opts.Failed != nil {
+			opts.Failed(s.err)
+		}
 	}()
 	return s, nil
 }
@@ -91,9 +93,6 @@ func (s *Session) open(workload Workload, columns []column, outputs Outputs) err
 	}
 	return errors.Join(errs...)
 }
-
-// Done is closed when sampling has ended. Before Stop, that means that an output has failed.
-func (s *Session) Done() <-chan struct{} { return s.done }
 
 // Wait returns when the process, the sampling or ctx has ended.
 func (s *Session) Wait(ctx context.Context) {

@@ -104,7 +104,7 @@ func (g *Group) StartWithPipes(cmd *exec.Cmd) (requests, replies *os.File, err e
 		return nil, nil, err
 	}
 	defer theirReplies.Close()
-	cmd.ExtraFiles = append([]*os.File{theirRequests, theirReplies}, cmd.ExtraFiles...)
+	cmd.ExtraFiles = append([]*os.File{theirRequests, theirReplies}, cmd.ExtraFiles[min(2, len(cmd.ExtraFiles)):]...)
 	if err := g.Start(cmd); err != nil {
 		requests.Close()
 		replies.Close()

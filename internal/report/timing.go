@@ -1,0 +1,195 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/govgrind/govgrind/cycles"
+	"github.com/govgrind/govgrind/result"
+)
+
+const (
+	histogramBins = 8
+	histogramBar  = 40
+	// warmupShown is how many warm-up runs are listed.
+	warmupShown = 4
+)
+
+// Timing prints a result's native timing: the median, the other statistics and a histogram.
+func Timing(w io.Writer, r *result.Result) error {
+	t := r.Time
+	answer := figure(t, t.Median)
+	if seconds := inSeconds(t, t.Median); t.Clock == cycles.TSC && seconds != "" {
+		answer += "   " + seconds
+	}
+	if answer += "   per run"; r.Kind != result.Command {
+		answer = strings.TrimSuffix(answer, "run") + "iteration"
+	}
+	var text bytes.Buffer
+	fmt.Fprintf(&text, "%s   %s\n", Shorten(r.Name, max(Width-3-Columns(answer), narrowest)), answer)
+	for i, table := range []*Table{timingFacts(r), statistics(t), histogram(t)} {
+		if i > 0 && len(table.rows) > 0 {
+			text.WriteByte('\n')
+		}
+		if err := table.Write(&text); err != nil {
+			return err
+		}
+	}
+	_, err := text.WriteTo(w)
+	return err
+}
+
+func timingFacts(r *result.Result) *Table {
+	t, table := r.Time, NewTable("", "")
+	add := func(name, format string, args ...any) { table.Add("  "+name, fmt.Sprintf(format, args...)) }
+	if labels := nonEmpty(r.Package, r.Label, r.SubLabel, r.Description, r.Variant); len(labels) > 0 {
+		add("case", "%s", strings.Join(labels, " · "))
+	}
+	if runs := Commas(int64(len(t.Samples))); t.Number > 1 {
+		add("runs", "%s, of %s iterations each", runs, Commas(t.Number))
+	} else {
+		add("runs", "%s", runs)
+	}
+	if len(t.Warmup) > 0 {
+		var figures []string
+		for _, sample := range t.Warmup[:min(len(t.Warmup), warmupShown)] {
+			figures = append(figures, figure(t, sample))
+		}
+		if more := len(t.Warmup) - len(figures); more > 0 {
+			figures = append(figures, Commas(int64(more))+" more")
+		}
+		add("warm-up", "%s", strings.Join(figures, ", "))
+	}
+	if t.Hz > 0 {
+		add("clock", "%s, invariant at %s MHz", t.Clock, Decimal(t.Hz/1e6, 1))
+	} else {
+		add("clock", "%s", t.Clock)
+	}
+	if t.Overhead != 0 {
+		add("overhead", "%s for the clock and the empty loop, subtracted", figure(t, t.Overhead))
+	}
+	if u := t.Usage; u != nil {
+		add("CPU time", "%s user, %s system", duration(u.User/1e9), duration(u.System/1e9))
+		add("peak memory", "%s MiB", digits(float64(u.PeakMemory)/(1<<20), 3))
+	}
+	return table
+}
+
+func statistics(t *cycles.Timing) *Table {
+	table := NewTable("", ">CYCLES", ">TIME", "")
+	if t.StdDev == nil || t.Variance == nil {
+		return table
+	}
+	add := func(name string, value float64, note string) {
+		var count string
+		if t.Clock == cycles.TSC {
+			count = digits(value, 3)
+		}
+		table.Add("  "+name, count, inSeconds(t, value), note)
+	}
+	add("min", t.Min, "")
+	add("median", t.Median, "")
+	add("mean", t.Mean, "")
+	add("filtered mean", t.FilteredMean, "without "+Plural(int64(t.Outliers), "outlier")+" beyond 1.5 IQR of the quartiles")
+	add("max", t.Max, "")
+	add("std dev", *t.StdDev, "")
+	if variance := strconv.FormatFloat(*t.Variance, 'g', 4, 64); t.Clock == cycles.TSC {
+		table.Add("  variance", variance, "", "cycles²")
+	} else {
+		table.Add("  variance", "", variance, "ns²")
+	}
+	return table
+}
+
+// histogram spreads the samples within the fences over equal bins. Outliers get rows of their own,
+// or one of them would squeeze all the rest into a single bin.
+func histogram(t *cycles.Timing) *Table {
+	table := NewTable("", ">", ">", "")
+	lowFence, highFence := t.Fences()
+	kept := slices.DeleteFunc(slices.Clone(t.Samples), func(x float64) bool { return x < lowFence || x > highFence })
+	if len(kept) < 2 || slices.Min(kept) == slices.Max(kept) {
+		return table
+	}
+	low, high, bins := slices.Min(kept), slices.Max(kept), min(histogramBins, len(kept)/2)
+	counts := make([]int, bins+2)
+	for _, x := range t.Samples {
+		switch {
+		case x < low:
+			counts[0]++
+		case x > high:
+			counts[bins+1]++
+		default:
+			counts[1+min(int((x-low)/(high-low)*float64(bins)), bins-1)]++
+		}
+	}
+	width := (high - low) / float64(bins)
+	for i, count := range counts {
+		relation, edge := "  from", low+float64(i-1)*width
+		switch i {
+		case 0:
+			relation, edge = "  below", low
+		case bins + 1:
+			relation = "  above"
+		}
+		if count > 0 || i > 0 && i <= bins {
+			length := int(math.Ceil(float64(histogramBar*count) / float64(slices.Max(counts))))
+			table.Add(relation, binEdge(t, edge, width), Commas(int64(count)), strings.Repeat("█", length))
+		}
+	}
+	return table
+}
+
+// binEdge writes an edge with enough digits to tell it from the next.
+func binEdge(t *cycles.Timing, edge, width float64) string {
+	scale, unit := 1.0, "cycles"
+	if t.Clock != cycles.TSC {
+		scale, unit = timeUnit(t.Median / 1e9)
+		scale /= 1e9
+	}
+	places := max(0, 1-int(math.Floor(math.Log10(width*scale))))
+	return Decimal(edge*scale, min(places, 9)) + " " + unit
+}
+
+// figure writes a value of a timing in the clock's own terms: as cycles, or as a duration.
+func figure(t *cycles.Timing, value float64) string {
+	if t.Clock == cycles.TSC {
+		return digits(value, 3) + " cycles"
+	}
+	return inSeconds(t, value)
+}
+
+// inSeconds writes a value of a timing as a duration, or nothing if the length of a cycle is unknown.
+func inSeconds(t *cycles.Timing, value float64) string {
+	if seconds, ok := t.Seconds(value); ok {
+		return duration(seconds)
+	}
+	return ""
+}
+
+func duration(seconds float64) string {
+	scale, unit := timeUnit(seconds)
+	return digits(seconds*scale, 4) + " " + unit
+}
+
+// timeUnit returns the unit that suits a duration, and how many of it make a second.
+func timeUnit(seconds float64) (scale float64, unit string) {
+	scale = 1
+	for _, unit = range []string{"s", "ms", "µs"} {
+		if math.Abs(seconds)*scale >= 1 {
+			return scale, unit
+		}
+		scale *= 1000
+	}
+	return scale, "ns"
+}
+
+// digits writes a number's whole part, and decimals until it has at least n digits.
+func digits(x float64, n int) string {
+	whole := len(strconv.FormatFloat(math.Trunc(math.Abs(x)), 'f', 0, 64))
+	return Decimal(x, max(n-whole, 0))
+}
