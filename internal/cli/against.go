@@ -1,27 +1,132 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"io"
+	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/spf13/pflag"
 
+	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/atomicfile"
+	"github.com/govgrind/govgrind/internal/git"
+	"github.com/govgrind/govgrind/internal/history"
+	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/suite"
+	"github.com/govgrind/govgrind/result"
 	"github.com/govgrind/govgrind/timer"
 )
 
-// againstFlags are --against and the flags of diff that are not viewFlags.
+// treeFlags say how a revision is built and compared.
+type treeFlags struct {
+	diffFlags
+	build string
+	share []string
+}
+
+func (f *treeFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&f.build, "build", "", "build each tree with the shell `COMMAND` (default: the suite file's)")
+	flags.StringArrayVar(&f.share, "share", nil, "let every revision use your `PATH`, which git does not hold")
+	f.diffFlags.register(flags)
+}
+
+// apply lets the flags override a suite file.
+func (f *treeFlags) apply(s *suite.Suite) {
+	if f.build != "" {
+		s.Build.Args, s.Build.Dir, s.Build.Fixed = suite.Shell(f.build), s.Dir, true
+	}
+	for _, path := range f.share {
+		s.Share = append(s.Share, filepath.Join(git.RealPath(filepath.Dir(filepath.Clean(path))), filepath.Base(path)))
+	}
+	if f.limits != nil {
+		s.Limits = f.limits
+	}
+}
+
+// againstFlags are --against and the flags that go with it.
 type againstFlags struct {
 	rev string
+	treeFlags
+
+	flags *pflag.FlagSet
 }
 
 func (f *againstFlags) register(flags *pflag.FlagSet) {
+	f.flags = flags
 	flags.StringVar(&f.rev, "against", "", "also measure git revision `REV`, and compare")
+	f.treeFlags.register(flags)
 }
 
 // check refuses the flags that mean nothing without --against.
-func (f *againstFlags) check() error { return nil }
+func (f *againstFlags) check() error {
+	if f.rev == "" && f.flags.Changed("against") {
+		return usagef("--against is empty: name a revision, such as main")
+	}
+	for _, name := range []string{"limit", "allow-removed", "rename", "markdown", "build", "share"} {
+		if f.rev == "" && f.flags.Changed(name) {
+			return usagef("--%s needs something to compare with: give --against REV", name)
+		}
+	}
+	return nil
+}
+
+// runner returns a runner that reports on standard error. The caller must close it.
+func (a *app) runner() *suite.Runner {
+	return &suite.Runner{
+		Output: a.stderr.forTargets(), Progress: a.stderr.progress, Warn: a.warn,
+		Log: func(step string) { a.stderr.line(report.Shorten(step, report.Width)) },
+	}
+}
 
 // countAgainst does all the rest of `count --against`: it measures both trees, keeps and prints.
-func (a *app) countAgainst(context.Context, *timer.Timer, []timer.Target, againstFlags, viewFlags, outputFlags) error {
-	return errors.New("--against is not built yet")
+func (a *app) countAgainst(
+	ctx context.Context, t *timer.Timer, targets []timer.Target, against againstFlags, view viewFlags, output outputFlags,
+) error {
+	if err := against.diffFlags.check(&view); err != nil {
+		return err
+	}
+	s, err := suite.AdHoc(*t, targets)
+	if err != nil {
+		return err
+	}
+	against.apply(s)
+	runner := a.runner()
+	defer runner.Close()
+	runner.Log = func(string) {}
+	return a.measureAgainst(ctx, runner, s, &suiteFlags{against: against, view: view, output: output})
+}
+
+// measureAgainst measures a suite on both trees, keeps the results and prints their comparison.
+func (a *app) measureAgainst(ctx context.Context, runner *suite.Runner, s *suite.Suite, f *suiteFlags) error {
+	sides, err := runner.Against(ctx, s, f.against.rev)
+	if err != nil {
+		return a.conclude(ctx, sides.New, err, f)
+	}
+	measured := func(r *result.Result) bool { return r.Error == "" }
+	if f.output.path == "" && slices.ContainsFunc(sides.Old, measured) && slices.ContainsFunc(sides.New, measured) {
+		// It becomes @2, so that diff and view can show this comparison again.
+		old := &result.Run{Created: time.Now().UTC(), Commit: sides.Commit, Results: sides.Old}
+		a.addToHistory(ctx, old, &history.Source{Commit: sides.Commit})
+	}
+	keepErr := a.keepSuite(ctx, sides.New, f)
+	opts := f.against.options(f.view)
+	opts.Limits = sides.Limits
+	comparisons, err := diff.Compare(sides.Old, sides.New, opts)
+	if err != nil {
+		return err
+	}
+	csvErr := writeSuiteCSV(f.csv, sides.New, comparisons)
+	a.warnAbout(sides.New)
+	printErr := a.printComparisons(comparisons, append([]*result.Result{}, sides.New...), f.against.diffFlags, f.view)
+	return cmp.Or(keepErr, csvErr, printErr)
+}
+
+func writeSuiteCSV(path string, results []*result.Result, comparisons []*diff.Comparison) error {
+	if path == "" {
+		return nil
+	}
+	return atomicfile.Write(path, func(w io.Writer) error { return report.SuiteCSV(w, results, comparisons) })
 }

@@ -1,5 +1,77 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"fmt"
 
-func (a *app) bisectVerb() *cobra.Command { return &cobra.Command{Use: "bisect"} }
+	"github.com/spf13/cobra"
+
+	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/suite"
+)
+
+type bisectFlags struct {
+	file  string
+	cases caseFlags
+	tree  treeFlags
+	view  viewFlags
+}
+
+func (a *app) bisectVerb() *cobra.Command {
+	var f bisectFlags
+	cmd := &cobra.Command{
+		Use:   "bisect [flags] GOOD BAD",
+		Short: "Find the commit at which a case crossed a limit",
+		Long: `Bisect finds the first commit after GOOD at which a case of the suite exceeds its limit, and shows
+what that commit did to each function. It drives git bisect in a temporary tree; yours is not
+touched. A commit that fails to build, to pass a check or to run is skipped.`,
+		Example: "  govgrind bisect v1.2.0 main --run parse --limit 5%",
+		Args:    cobra.ExactArgs(2),
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.bisect(cmd.Context(), &f, args[0], args[1]) },
+	}
+	cmd.Flags().StringVar(&f.file, "suite", "", "read the cases from `FILE` (default govgrind.toml)")
+	f.cases.register(cmd.Flags())
+	f.tree.register(cmd.Flags())
+	f.view.register(cmd.Flags())
+	cmd.Flags().Lookup("limit").Usage = "a commit is bad if a total is more than `[EVENT=]N[%]` above GOOD's"
+	return cmd
+}
+
+func (a *app) bisect(ctx context.Context, f *bisectFlags, good, bad string) error {
+	if err := cmp.Or(f.view.check(), f.tree.check(&f.view)); err != nil {
+		return err
+	}
+	s, err := f.cases.load(f.file, suite.Selection{})
+	if err != nil {
+		return err
+	}
+	if f.tree.apply(s); !s.Limited() {
+		return usagef("no limit tells a bad commit from a good one: give --limit, such as 1%%")
+	}
+	runner := a.runner()
+	defer runner.Close()
+	runner.Jobs = f.cases.jobs
+	culprit, err := runner.Bisect(ctx, s, good, bad, f.tree.options(f.view))
+	if err != nil {
+		return err
+	}
+	_ = a.announceComparisons(culprit.Comparisons) // an exceeded limit is what was looked for
+	if f.view.json {
+		return a.printJSON(struct {
+			Version     int                `json:"version"`
+			Commit      string             `json:"commit"`
+			Author      string             `json:"author"`
+			Subject     string             `json:"subject"`
+			Comparisons []*diff.Comparison `json:"comparisons"`
+		}{jsonVersion, culprit.ID, culprit.Author, culprit.Subject, report.Listed(culprit.Comparisons, f.view.View)})
+	}
+	if f.tree.markdown {
+		fmt.Fprintf(a.stdout, "%s is the first commit over the limit.\n\n", culprit.ID)
+		return report.Markdown(a.stdout, culprit.Comparisons, f.view.View)
+	}
+	fmt.Fprintf(a.stdout, "%s is the first commit over the limit\n  %s\n\n",
+		culprit.ID, report.Shorten(culprit.Subject+" ("+culprit.Author+")", report.Width-2))
+	return report.Diff(a.stdout, culprit.Comparisons, f.view.View, useColour(a.stdout))
+}

@@ -1,5 +1,158 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"slices"
 
-func (a *app) diffVerb() *cobra.Command { return &cobra.Command{Use: "diff"} }
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/result"
+)
+
+// diffFlags are the flags of a comparison that are not viewFlags.
+type diffFlags struct {
+	limitTexts, renameTexts []string
+	markdown, allowRemoved  bool
+
+	limits  []diff.Limit
+	renames []diff.Rename
+}
+
+func (f *diffFlags) register(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.limitTexts, "limit", nil, "exit with 3 if a total grows by more than `[EVENT=]N[%]`")
+	flags.BoolVar(&f.allowRemoved, "allow-removed", false, "let a case with a limit be missing from the new side")
+	flags.StringArrayVar(&f.renameTexts, "rename", nil, "rewrite names and paths before matching, as `REGEXP=TO`")
+	flags.BoolVar(&f.markdown, "markdown", false, "print a pull-request comment")
+}
+
+// check reads the limits and renames. Call it before they are used.
+func (f *diffFlags) check(view *viewFlags) error {
+	if f.markdown && view.json {
+		return usagef("give --markdown or --json, not both")
+	}
+	for _, text := range f.limitTexts {
+		limit, err := diff.ParseLimit(text)
+		if err != nil {
+			return usageError{err}
+		}
+		f.limits = append(f.limits, limit)
+	}
+	for _, text := range f.renameTexts {
+		rename, err := diff.ParseRename(text)
+		if err != nil {
+			return usageError{err}
+		}
+		f.renames = append(f.renames, rename)
+	}
+	return nil
+}
+
+func (f *diffFlags) options(view viewFlags) diff.Options {
+	return diff.Options{
+		Event: view.Event, Inclusive: view.Inclusive, Gross: view.Gross, Denoise: view.Denoise,
+		Standardize: view.Standardize, Calls: view.Tree, Renames: f.renames, AllowRemoved: f.allowRemoved,
+		Limits: func(*result.Result) []diff.Limit { return f.limits },
+	}
+}
+
+func (a *app) diffVerb() *cobra.Command {
+	var view viewFlags
+	var f diffFlags
+	cmd := &cobra.Command{
+		Use:   "diff [flags] [OLD [NEW]]",
+		Short: "Compare two results or profiles, function by function",
+		Long: `Diff prints NEW minus OLD. Functions match across build folders, object names, library versions
+and compiler clones. OLD and NEW are each an INPUT, and default to @2 and @1.
+
+` + inputHelp,
+		Example: `  govgrind diff before.gvg after.gvg
+  govgrind diff @msg:baseline @1 --limit 2% --limit D1mr=500
+  govgrind diff main.gvg pr.gvg --markdown --rename '^parse_v1$=parse'`,
+		Args: cobra.MaximumNArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := cmp.Or(view.check(), f.check(&view)); err != nil {
+				return err
+			}
+			inputs := []string{"@2", "@1"}
+			if copy(inputs, args); inputs[0] == "-" && inputs[1] == "-" {
+				return usagef("only one side can be standard input")
+			}
+			var sides [2][]*result.Result
+			for i, input := range inputs {
+				run, err := a.open(cmd.Context(), input)
+				if err != nil {
+					return err
+				}
+				sides[i] = run.Results
+			}
+			comparisons, err := diff.Compare(sides[0], sides[1], f.options(view))
+			if err != nil {
+				return err
+			}
+			a.warnAbout(slices.Concat(sides[0], sides[1]))
+			return a.printComparisons(comparisons, nil, f, view)
+		},
+	}
+	f.register(cmd.Flags())
+	view.register(cmd.Flags())
+	return cmd
+}
+
+// warnAbout prints the warnings of results. Their errors are left to their comparisons.
+func (a *app) warnAbout(results []*result.Result) {
+	for _, r := range results {
+		for _, warning := range r.Warnings {
+			a.warn(attribute(warning, r, results))
+		}
+	}
+}
+
+// printComparisons prints comparisons after their warnings and errors. The JSON holds the results
+// too, unless they are nil. It returns errFailed if a case was not judged, or else errExceeded.
+func (a *app) printComparisons(comparisons []*diff.Comparison, results []*result.Result, f diffFlags, view viewFlags) error {
+	outcome := a.announceComparisons(comparisons)
+	var err error
+	switch {
+	case f.markdown:
+		err = report.Markdown(a.stdout, comparisons, view.View)
+	case !view.json:
+		err = report.Diff(a.stdout, comparisons, view.View, useColour(a.stdout))
+	case results != nil:
+		err = report.JSON(a.stdout, results, view.View, report.Listed(comparisons, view.View))
+	default:
+		err = a.printJSON(struct {
+			Version     int                `json:"version"`
+			Comparisons []*diff.Comparison `json:"comparisons"`
+		}{jsonVersion, report.Listed(comparisons, view.View)})
+	}
+	return cmp.Or(err, outcome)
+}
+
+func (a *app) announceComparisons(comparisons []*diff.Comparison) (outcome error) {
+	a.stderr.clear()
+	for _, c := range comparisons {
+		for _, warning := range c.Warnings {
+			lacks := func(other *diff.Comparison) bool {
+				return other.Delta != nil && !slices.Contains(other.Warnings, warning)
+			}
+			if slices.ContainsFunc(comparisons, lacks) {
+				warning = c.Name + ": " + warning
+			}
+			a.warn(warning)
+		}
+		if c.Error != "" {
+			message := c.Name + ": " + c.Error
+			if c.Status == diff.Removed {
+				message += "; if it was removed on purpose, give --allow-removed"
+			}
+			a.complain("govgrind", message)
+			outcome = errFailed
+		} else if c.Exceeded && outcome == nil {
+			outcome = errExceeded
+		}
+	}
+	return outcome
+}

@@ -2,26 +2,86 @@ package cli
 
 import (
 	"context"
-	"errors"
+	"strings"
 
+	"github.com/govgrind/govgrind/internal/history"
 	"github.com/govgrind/govgrind/result"
 )
 
-// record stamps a run with its commit, and saves it at path, or in the history if path is empty.
-func (a *app) record(_ context.Context, run *result.Run, path string) error {
+// historyState is the part of app that the history needs.
+type historyState struct {
+	// source is the project's code as it was when measuring started.
+	source *history.Source
+}
+
+// noteSource remembers the project's source, since the user or the target may change it during a run.
+func (a *app) noteSource(ctx context.Context) { a.noteSourceOf(ctx, ".") }
+
+func (a *app) noteSourceOf(ctx context.Context, dir string) {
+	var err error
+	if a.source, err = history.Snapshot(ctx, dir); err != nil {
+		if a.source = new(history.Source); ctx.Err() == nil {
+			a.warn("the run does not record its commit: " + err.Error())
+		}
+	}
+}
+
+// record stamps a run with its source, and saves it at path, or in the history if path is empty.
+func (a *app) record(ctx context.Context, run *result.Run, path string) error {
+	if a.source == nil {
+		a.noteSource(ctx)
+	}
+	run.Commit, run.Changes = a.source.Commit, a.source.Hash
 	if path == "" {
+		a.addToHistory(ctx, run, a.source)
 		return nil
 	}
-	return run.Save(path)
+	if err := run.Save(path); err != nil || run.Changes == "" {
+		return err
+	}
+	h, err := history.Open(".")
+	if err == nil {
+		err = h.KeepSource(ctx, a.source)
+	}
+	if err != nil {
+		a.warn("the run's uncommitted changes were not stored, so its code cannot be restored: " + err.Error())
+	}
+	return nil
+}
+
+// addToHistory only warns of a failure: the user asked for the figures, and still gets them.
+func (a *app) addToHistory(ctx context.Context, run *result.Run, source *history.Source) {
+	h, err := history.Open(".")
+	if err == nil {
+		err = h.Add(ctx, run, source)
+	}
+	if err != nil {
+		a.warn("the run was not stored in the history (-o FILE.gvg keeps it elsewhere): " + err.Error())
+	}
 }
 
 // openHistory reads the run that a reference such as @1 names.
-func (a *app) openHistory(context.Context, string) (*result.Run, error) {
-	return nil, errors.New("the history is not built yet")
+func (a *app) openHistory(ctx context.Context, ref string) (*result.Run, error) {
+	h, err := history.Open(".")
+	if err != nil {
+		return nil, err
+	}
+	run, err := h.Find(ctx, ref)
+	if err == nil && run.Changes != "" && strings.HasPrefix(ref, "@rev:") {
+		a.warn(ref + " was measured with uncommitted changes")
+	}
+	return run, err
 }
 
-// historyState is the part of app that the history needs.
-type historyState struct{}
-
-// noteSource remembers the project's source before measuring starts.
-func (a *app) noteSource(context.Context) {}
+// listHistory returns the project's runs, the latest first, and warns of those that are damaged.
+func (a *app) listHistory() ([]history.Entry, error) {
+	h, err := history.Open(".")
+	if err != nil {
+		return nil, err
+	}
+	entries, damaged, err := h.List()
+	for _, err := range damaged {
+		a.warn(err.Error())
+	}
+	return entries, err
+}

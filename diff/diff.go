@@ -1,0 +1,222 @@
+// Package diff compares the results of two builds: which cases and functions changed, by how
+// much, and whether that is within a limit.
+//
+// [Compare] does the whole job. [Pair] and [Match] are its two ways of telling what belongs
+// together, for cases and for functions.
+package diff
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/govgrind/govgrind/result"
+)
+
+// A Status marks a case or a function that is not on both sides. It is empty for one that is.
+type Status string
+
+// The marks.
+const (
+	Added   Status = "added"
+	Removed Status = "removed"
+)
+
+// Options chooses what is compared, and how it is judged.
+type Options struct {
+	// Event is the compared event. Empty means Ir, or else the first that both sides counted.
+	Event string
+	// Inclusive gives rows of inclusive counts, which do not sum to the change of the total.
+	Inclusive bool
+	// Gross compares the counts before the baseline is subtracted.
+	Gross bool
+	// Denoise takes the Python interpreter's dictionary lookups out of the rows and the totals.
+	Denoise bool
+	// Standardize drops the build paths of the matched functions, and folds those that then meet.
+	Standardize bool
+	// Calls fills the Callers and Callees of each row.
+	Calls   bool
+	Renames []Rename
+	// Limits returns the limits of a case. Nil means that no case has any.
+	Limits func(*result.Result) []Limit
+	// AllowRemoved lets a case that has limits be missing from the new side.
+	AllowRemoved bool
+}
+
+// A Comparison is the change of one case. Its labels are those of the new side, if there is one.
+type Comparison struct {
+	result.Labels
+	Package string            `json:"package,omitempty"`
+	Stage   string            `json:"stage,omitempty"`
+	Params  map[string]string `json:"params,omitempty"`
+	Threads int               `json:"threads,omitempty"`
+	Status  Status            `json:"status,omitempty"`
+	// Number is how many iterations all the counts cover.
+	Number int64  `json:"number,omitempty"`
+	Event  string `json:"event,omitempty"`
+	// Old and New are the totals, and Delta is New minus Old. What was not counted is nil.
+	Old   *int64      `json:"old,omitempty"`
+	New   *int64      `json:"new,omitempty"`
+	Delta *int64      `json:"delta,omitempty"`
+	Time  *TimeChange `json:"time,omitempty"`
+	// Exceeded says that one of Limits was.
+	Exceeded bool      `json:"exceeded"`
+	Limits   []Verdict `json:"limits,omitempty"`
+	// Functions lists those that changed, the largest change first, whatever its sign.
+	Functions []Row    `json:"functions"`
+	Warnings  []string `json:"warnings"`
+	// Error says why the case could not be compared or judged. Such a case has not passed.
+	Error string `json:"error,omitempty"`
+}
+
+// Compare returns a comparison for each case of either side, in the order of [Pair].
+//
+// A case that failed on either side, or that has a limit and is missing from the new side, gets an
+// Error. Compare itself fails when a limit, or the event that was asked for, fits no case at all:
+// a misspelt event must not pass unseen.
+func Compare(old, new []*result.Result, opts Options) ([]*Comparison, error) {
+	if err := checkEvent(opts.Event, slices.Concat(old, new)); err != nil {
+		return nil, err
+	}
+	var comparisons []*Comparison
+	var unused []Limit
+	used := make(map[Limit]bool)
+	for _, pair := range Pair(old, new) {
+		subject := cmp.Or(pair[newSide], pair[oldSide])
+		c := &Comparison{
+			Labels: subject.Labels, Package: subject.Package, Stage: subject.Stage, Params: subject.Params,
+			Threads: subject.Threads, Functions: []Row{}, Warnings: []string{},
+		}
+		var limits []Limit
+		if opts.Limits != nil {
+			limits = opts.Limits(subject)
+		}
+		skipped, err := c.fill(pair[oldSide], pair[newSide], limits, opts)
+		if err != nil {
+			c.Error = err.Error()
+		}
+		for _, limit := range limits {
+			used[limit] = used[limit] || !slices.Contains(skipped, limit)
+		}
+		comparisons, unused = append(comparisons, c), append(unused, skipped...)
+	}
+	for _, limit := range unused {
+		if !used[limit] {
+			return nil, fmt.Errorf("the limit %s applies to no case: %s", limit, measured(slices.Concat(old, new)))
+		}
+	}
+	return comparisons, nil
+}
+
+// fill compares two results, either of which may be nil. It returns the limits that did not apply.
+func (c *Comparison) fill(old, new *result.Result, limits []Limit, opts Options) (unused []Limit, err error) {
+	if old == nil || new == nil {
+		return nil, c.fillOneSide(old, new, len(limits) > 0, opts)
+	}
+	if err := errors.Join(failure("old", old), failure("new", new)); err != nil {
+		return nil, err
+	}
+	scale, err := newScaling(old.Number, new.Number)
+	if err != nil {
+		return nil, err
+	}
+	c.warnAboutSides(old, new)
+	c.compareTimes(old.Time, new.Time)
+	if err := c.compareCounts(old, new, scale, opts); err != nil {
+		return nil, err
+	}
+	if c.Delta == nil && c.Time == nil && opts.Event == "" && old.Check == nil {
+		return nil, fmt.Errorf("the sides share no measurement: on the old side %s, and on the new side %s",
+			measured([]*result.Result{old}), measured([]*result.Result{new}))
+	}
+	return c.judge(old, new, limits, scale)
+}
+
+func (c *Comparison) fillOneSide(old, new *result.Result, limited bool, opts Options) error {
+	only, total := new, &c.New
+	if c.Status = Added; new == nil {
+		c.Status, only, total = Removed, old, &c.Old
+	}
+	event := chooseEvent(opts.Event, only, only)
+	if count, ok := totals(only, opts)[event]; ok {
+		c.Event, c.Number, *total = event, only.Number, &count
+	}
+	if new != nil {
+		return failure("new", new)
+	}
+	if limited && !opts.AllowRemoved {
+		return errors.New("the case is missing from the new side, so its limit cannot be checked")
+	}
+	return nil
+}
+
+func (c *Comparison) compareCounts(old, new *result.Result, scale scaling, opts Options) error {
+	c.Event = chooseEvent(opts.Event, old, new)
+	before, inOld := totals(old, opts)[c.Event]
+	after, inNew := totals(new, opts)[c.Event]
+	if !inOld || !inNew {
+		if inOld || inNew {
+			c.warn("only one side counted %s", c.Event)
+		}
+		return nil
+	}
+	before, oldErr := scale.apply(oldSide, before)
+	after, newErr := scale.apply(newSide, after)
+	if err := cmp.Or(oldErr, newErr); err != nil {
+		return err
+	}
+	rows, noise, err := changedRows(old, new, c.Event, scale, opts)
+	if err != nil {
+		return err
+	}
+	before, after = before-noise[oldSide], after-noise[newSide]
+	delta := after - before
+	c.Number, c.Old, c.New, c.Delta, c.Functions = scale.number, &before, &after, &delta, rows
+	if scale.factors != [2]int64{1, 1} {
+		c.warn("the old side ran %d iterations and the new side %d; both are scaled to %d",
+			old.Number, new.Number, scale.number)
+	}
+	return nil
+}
+
+func (c *Comparison) warnAboutSides(old, new *result.Result) {
+	var differences []string
+	for _, key := range slices.Sorted(maps.Keys(new.Toolchain)) {
+		if before, ok := old.Toolchain[key]; ok && before != new.Toolchain[key] {
+			differences = append(differences, fmt.Sprintf("%s was %q and is %q", key, before, new.Toolchain[key]))
+		}
+	}
+	if len(differences) > 0 {
+		c.warn("the toolchains differ, which moves counts by itself: %s", strings.Join(differences, "; "))
+	}
+	if old.Threads != new.Threads && old.Threads > 0 && new.Threads > 0 {
+		c.warn("the old side ran with %d threads and the new side with %d", old.Threads, new.Threads)
+	}
+	if old.Counted() && new.Counted() && (old.Baseline == nil) != (new.Baseline == nil) {
+		c.warn("only one side has a baseline subtracted; compare the gross counts instead")
+	}
+	if old.Inexact || new.Inexact {
+		c.warn("the counts are not exact: another run of the same code may differ")
+	}
+}
+
+func (c *Comparison) warn(format string, args ...any) {
+	c.Warnings = append(c.Warnings, fmt.Sprintf(format, args...))
+}
+
+func failure(side string, r *result.Result) error {
+	if r.Error == "" {
+		return nil
+	}
+	return fmt.Errorf("the %s side failed: %s", side, r.Error)
+}
+
+func totals(r *result.Result, opts Options) map[string]int64 {
+	if opts.Gross && r.Gross != nil {
+		return r.Gross
+	}
+	return r.Total
+}

@@ -1,0 +1,165 @@
+package diff
+
+import (
+	"strings"
+
+	"github.com/govgrind/govgrind/callgrind"
+)
+
+// Match returns both profiles with one identity for each pair of functions that are the same
+// function in two builds: the name without compiler suffixes, and the new side's file and object.
+//
+// Functions match by name. Where several share a name, they are told apart by their objects and
+// then by the longest common end of their files' paths. The clones of a function fold into it.
+func Match(old, new *callgrind.Profile, renames ...Rename) (oldMatched, newMatched *callgrind.Profile) {
+	oldIDs, newIDs := identities(old.Rows, new.Rows, renames)
+	return relabel(old, oldIDs), relabel(new, newIDs)
+}
+
+func relabel(p *callgrind.Profile, ids []callgrind.Function) *callgrind.Profile {
+	changed := make(map[callgrind.Function]callgrind.Function)
+	for i, row := range p.Rows {
+		if row.Function != ids[i] {
+			changed[row.Function] = ids[i]
+		}
+	}
+	return p.Rename(func(f callgrind.Function) callgrind.Function {
+		if id, ok := changed[f]; ok {
+			return id
+		}
+		return f
+	})
+}
+
+// The two sides of a comparison, as indexes.
+const (
+	oldSide = iota
+	newSide
+)
+
+// A candidate is one function of one side, with its clones.
+type candidate struct {
+	// file and object are what it is matched by: the recorded ones after the user's renames.
+	file, object string
+	id           callgrind.Function
+	paired       bool
+}
+
+// namesakes are the candidates of both sides that share a name.
+type namesakes [2][]*candidate
+
+// identities returns the identity of each row of each side.
+func identities(old, new []callgrind.Row, renames []Rename) (oldIDs, newIDs []callgrind.Function) {
+	byName := make(map[string]*namesakes, len(new))
+	var groups []*namesakes
+	var owners [2][]*candidate
+	for side, rows := range [2][]callgrind.Row{old, new} {
+		seen := make(map[callgrind.Function]*candidate, len(rows))
+		owners[side] = make([]*candidate, len(rows))
+		for i, row := range rows {
+			key := matchKey(row.Function, renames)
+			if seen[key] == nil {
+				id := callgrind.Function{Name: key.Name, File: row.File, Object: row.Object}
+				seen[key] = &candidate{file: key.File, object: key.Object, id: id}
+				group := byName[key.Name]
+				if group == nil {
+					group = &namesakes{}
+					byName[key.Name], groups = group, append(groups, group)
+				}
+				group[side] = append(group[side], seen[key])
+			}
+			owners[side][i] = seen[key]
+		}
+	}
+
+	counterparts := matchObjects(groups)
+	for _, group := range groups {
+		for _, c := range group[oldSide] {
+			if object, ok := counterparts[c.object]; ok {
+				c.object = object
+			}
+		}
+		group.pair()
+	}
+	return idsOf(owners[oldSide]), idsOf(owners[newSide])
+}
+
+func matchKey(f callgrind.Function, renames []Rename) callgrind.Function {
+	f.Name = callgrind.Function{Name: f.Name}.Standardize().Name
+	for _, rename := range renames {
+		f = rename.apply(f)
+	}
+	return f
+}
+
+func idsOf(candidates []*candidate) []callgrind.Function {
+	ids := make([]callgrind.Function, len(candidates))
+	for i, c := range candidates {
+		ids[i] = c.id
+	}
+	return ids
+}
+
+// pair gives each old candidate the identity of its new counterpart, the surest evidence first.
+func (g *namesakes) pair() {
+	if len(g[oldSide]) == 0 || len(g[newSide]) == 0 {
+		return
+	}
+	old, new := g[oldSide][0], g[newSide][0]
+	if len(g[oldSide]) == 1 && len(g[newSide]) == 1 && old.object == new.object {
+		old.id = new.id
+		return
+	}
+	deepest := 0
+	for _, c := range g[newSide] {
+		deepest = max(deepest, strings.Count(c.file, "/"))
+	}
+	for depth := deepest + 2; depth >= 0; depth-- {
+		g.pairBy(func(c *candidate) string { return c.object + "\x00" + pathEnd(c.file, depth) })
+	}
+	// An address names a function only within its object.
+	if strings.HasPrefix(new.id.Name, "0x") || new.id.Name == "???" {
+		return
+	}
+	for depth := deepest + 2; depth >= 0; depth-- {
+		g.pairBy(func(c *candidate) string { return pathEnd(c.file, depth) })
+	}
+}
+
+func (g *namesakes) pairBy(key func(*candidate) string) {
+	unpaired := func(c *candidate) (string, bool) { return key(c), !c.paired }
+	for old, new := range uniquePairs(g[oldSide], g[newSide], unpaired) {
+		old.id, old.paired, new.paired = new.id, true, true
+	}
+}
+
+// uniquePairs returns the items that are, on each side, the only one with their key.
+// An item takes part if key reports true for it.
+func uniquePairs[T comparable](old, new []T, key func(T) (string, bool)) map[T]T {
+	buckets := make(map[string][2][]T)
+	for side, items := range [2][]T{old, new} {
+		for _, item := range items {
+			if k, ok := key(item); ok {
+				bucket := buckets[k]
+				bucket[side] = append(bucket[side], item)
+				buckets[k] = bucket
+			}
+		}
+	}
+	pairs := make(map[T]T)
+	for _, bucket := range buckets {
+		if len(bucket[oldSide]) == 1 && len(bucket[newSide]) == 1 {
+			pairs[bucket[oldSide][0]] = bucket[newSide][0]
+		}
+	}
+	return pairs
+}
+
+// pathEnd returns the last n elements of a path.
+func pathEnd(path string, n int) string {
+	slash := len(path)
+	for ; n > 0 && slash >= 0; n-- {
+		slash = strings.LastIndexByte(path[:slash], '/')
+	}
+	return path[min(slash+1, len(path)):]
+}

@@ -1,0 +1,128 @@
+package diff
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/result"
+)
+
+// A Row is a function whose count changed.
+type Row struct {
+	callgrind.Function
+	Old   int64 `json:"old"`
+	New   int64 `json:"new"`
+	Delta int64 `json:"delta"`
+	// Status is Added or Removed for a function that only one side executed.
+	Status Status `json:"status,omitempty"`
+	// Bounded says that Old or New is an upper bound of the inclusive count.
+	Bounded bool `json:"bounded,omitempty"`
+	// Callers and Callees hold the calls whose cost changed, on request: see Options.
+	Callers []Row `json:"callers,omitempty"`
+	Callees []Row `json:"callees,omitempty"`
+}
+
+// changedRows returns the functions whose count of event differs, the largest change first,
+// and the noise that was dropped from each side.
+func changedRows(old, new *result.Result, event string, scale scaling, opts Options) (rows []Row, noise [2]int64, err error) {
+	profiles, err := matchedProfiles(old, new, opts)
+	if err != nil {
+		return nil, noise, err
+	}
+	rows = make([]Row, 0, len(profiles[newSide].Rows))
+	index := make(map[callgrind.Function]int, cap(rows))
+	for side, profile := range profiles {
+		column, err := profile.Event(event)
+		if err != nil {
+			return nil, noise, err
+		}
+		for _, from := range profile.Rows {
+			if opts.Denoise && from.IsNoise() && from.Exclusive != nil {
+				noise[side] += from.Exclusive[column] * scale.factors[side]
+				continue
+			}
+			count, err := countOf(from, column, opts)
+			if err == nil {
+				count, err = scale.apply(side, count)
+			}
+			if err != nil {
+				return nil, noise, err
+			}
+			i, known := index[from.Function]
+			if !known {
+				i, rows = len(rows), append(rows, Row{Function: from.Function})
+				index[from.Function] = i
+			}
+			rows[i].set(side, count, known)
+			rows[i].Bounded = rows[i].Bounded || opts.Inclusive && from.Bounded
+		}
+	}
+	rows = slices.Clone(slices.DeleteFunc(rows, func(r Row) bool { return r.Delta == 0 }))
+	slices.SortFunc(rows, largestFirst)
+	if opts.Calls {
+		err = addCalls(rows, profiles, event, scale)
+	}
+	return rows, noise, err
+}
+
+func countOf(row callgrind.Row, column int, opts Options) (int64, error) {
+	switch {
+	case opts.Inclusive && row.Inclusive == nil:
+		return 0, errors.New("a side has no inclusive counts, as it has no call records that can be trusted")
+	case opts.Inclusive:
+		return row.Inclusive[column], nil
+	case row.Exclusive == nil:
+		return 0, errors.New("a side has only inclusive counts: compare those")
+	}
+	return row.Exclusive[column], nil
+}
+
+// set enters one side's count; the old side comes first.
+func (r *Row) set(side int, count int64, inOld bool) {
+	switch {
+	case side == oldSide:
+		r.Old, r.Status = count, Removed
+	case inOld:
+		r.New, r.Status = count, ""
+	default:
+		r.New, r.Status = count, Added
+	}
+	r.Delta = r.New - r.Old
+}
+
+func largestFirst(a, b Row) int {
+	if bySize := cmp.Compare(max(b.Delta, -b.Delta), max(a.Delta, -a.Delta)); bySize != 0 {
+		return bySize
+	}
+	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.File, b.File), cmp.Compare(a.Object, b.Object))
+}
+
+func matchedProfiles(old, new *result.Result, opts Options) (profiles [2]*callgrind.Profile, err error) {
+	var reading errgroup.Group
+	for side, r := range [2]*result.Result{old, new} {
+		read := r.Profile
+		if opts.Gross {
+			read = r.GrossProfile
+		}
+		reading.Go(func() (err error) {
+			if profiles[side], err = read(callgrind.Options{}); err == nil && !opts.Inclusive && !opts.Calls {
+				profiles[side] = profiles[side].WithoutCalls()
+			}
+			return err
+		})
+	}
+	if err := reading.Wait(); err != nil {
+		return profiles, err
+	}
+	profiles[oldSide], profiles[newSide] = Match(profiles[oldSide], profiles[newSide], opts.Renames...)
+	if opts.Standardize {
+		for side, profile := range profiles {
+			profiles[side] = profile.Rename(callgrind.Function.Standardize)
+		}
+	}
+	return profiles, nil
+}

@@ -1,0 +1,89 @@
+package diff
+
+import (
+	"errors"
+	"fmt"
+	"math/big"
+
+	"github.com/govgrind/govgrind/result"
+)
+
+// A Verdict is how one case fared against one limit.
+type Verdict struct {
+	Limit string `json:"limit"`
+	Event string `json:"event"`
+	// Old and New are the event's figures for one iteration.
+	Old      float64 `json:"old"`
+	New      float64 `json:"new"`
+	Exceeded bool    `json:"exceeded"`
+}
+
+// errUnmeasured says that neither side of a case has the event of a limit.
+var errUnmeasured = errors.New("not measured")
+
+// judge holds a pair of results against their limits. It returns the limits that did not apply,
+// because neither side measured their event.
+func (c *Comparison) judge(old, new *result.Result, limits []Limit, scale scaling) (unused []Limit, err error) {
+	for _, limit := range limits {
+		var verdict Verdict
+		if limit.event == timeEvent {
+			verdict, err = c.judgeTime(old, new, limit)
+		} else {
+			verdict, err = c.judgeCount(old, new, limit, scale)
+		}
+		switch {
+		case errors.Is(err, errUnmeasured):
+			unused = append(unused, limit)
+			c.warn("the limit %s does not apply: this case did not measure its event", limit)
+		case err != nil:
+			return nil, fmt.Errorf("the limit %s cannot be checked: %w", limit, err)
+		default:
+			c.Limits = append(c.Limits, verdict)
+			c.Exceeded = c.Exceeded || verdict.Exceeded
+		}
+	}
+	return unused, nil
+}
+
+func (c *Comparison) judgeCount(old, new *result.Result, limit Limit, scale scaling) (Verdict, error) {
+	event := limit.event
+	if event == "" {
+		event = c.Event
+	}
+	before, inOld := old.Total[event]
+	after, inNew := new.Total[event]
+	if !inOld && !inNew {
+		return Verdict{}, errUnmeasured
+	}
+	if !inOld || !inNew {
+		return Verdict{}, fmt.Errorf("only one side counted %s", event)
+	}
+	oldEach, newEach := big.NewRat(before, scale.iterations(oldSide)), big.NewRat(after, scale.iterations(newSide))
+	if event == c.Event { // the limit judges the figures that are shown
+		oldEach, newEach = big.NewRat(*c.Old, c.Number), big.NewRat(*c.New, c.Number)
+	}
+	verdict := Verdict{Limit: limit.String(), Event: event, Exceeded: limit.exceeded(oldEach, newEach)}
+	verdict.Old, _ = oldEach.Float64()
+	verdict.New, _ = newEach.Float64()
+	return verdict, nil
+}
+
+func (c *Comparison) judgeTime(old, new *result.Result, limit Limit) (Verdict, error) {
+	t := c.Time
+	switch {
+	case old.Time == nil && new.Time == nil:
+		return Verdict{}, errUnmeasured
+	case t == nil:
+		return Verdict{}, errors.New("both sides must be timed, with one clock")
+	case !t.testable:
+		return Verdict{}, errors.New("there are too few samples to tell a change from noise: take at least 4 on each side")
+	}
+	grew := limit.exceeded(ratOf(t.Old), ratOf(t.New))
+	return Verdict{Limit: limit.String(), Event: timeEvent, Old: t.Old, New: t.New, Exceeded: grew && t.Significant}, nil
+}
+
+func ratOf(f float64) *big.Rat {
+	r := big.NewRat(0, 1)
+	r.SetFloat64(f)
+	return r
+}

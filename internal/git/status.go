@@ -1,0 +1,69 @@
+package git
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+)
+
+// A Status says how a working tree differs from a commit. Paths have slashes and start at the root.
+type Status struct {
+	// Changed lists the tracked files that were edited, added or deleted.
+	Changed []string
+	// Untracked lists the files that are neither tracked nor ignored, and nested repositories.
+	Untracked []string
+}
+
+// Status compares the working tree, with those of its submodules, to the commit head.
+func (r Repo) Status(ctx context.Context, head string) (Status, error) {
+	var status Status
+	err := r.addStatus(ctx, &status, "", head)
+	slices.Sort(status.Changed)
+	status.Changed = slices.Compact(status.Changed)
+	return status, err
+}
+
+func (r Repo) addStatus(ctx context.Context, status *Status, prefix, base string) error {
+	entries, err := r.list(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all",
+		"--ignore-submodules=all")
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if name := path.Join(prefix, entry[len("XY "):]); strings.HasPrefix(entry, "??") {
+			status.Untracked = append(status.Untracked, name)
+		} else {
+			status.Changed = append(status.Changed, name)
+		}
+	}
+	if prefix != "" { // a submodule may be at another commit than the one recorded for it
+		moved, err := r.list(ctx, "diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=all", base, "HEAD")
+		if err != nil {
+			return err
+		}
+		for _, name := range moved {
+			status.Changed = append(status.Changed, path.Join(prefix, name))
+		}
+	}
+	modules, err := r.submodules(ctx, base)
+	for _, module := range modules {
+		if err := module.repo.addStatus(ctx, status, path.Join(prefix, module.path), module.commit); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// Ignored lists the ignored files. A folder that is ignored as a whole stands for its content.
+func (r Repo) Ignored(ctx context.Context) ([]string, error) {
+	entries, err := r.list(ctx, "status", "--porcelain", "-z", "--no-renames", "--ignored=matching",
+		"--untracked-files=normal", "--ignore-submodules=all")
+	var names []string
+	for _, entry := range entries {
+		if name, ok := strings.CutPrefix(entry, "!! "); ok {
+			names = append(names, path.Clean(name))
+		}
+	}
+	return names, err
+}

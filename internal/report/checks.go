@@ -1,0 +1,29 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/govgrind/govgrind/result"
+)
+
+// Checks prints the outcome of each result's check. Errors are not printed.
+func Checks(w io.Writer, results []*result.Result) error {
+	if len(results) == 0 {
+		_, err := io.WriteString(w, "No case has a check.\n")
+		return err
+	}
+	delta := func(d *result.Delta) string {
+		if d == nil {
+			return ""
+		}
+		return fmt.Sprintf("%.4g", *d)
+	}
+	t := NewTable("CHECK", ">RUNS", ">MAX DELTA", ">TOTAL DELTA", "CASE")
+	for _, r := range results {
+		if check := r.Check; check != nil {
+			t.Add(mark("passed", r), Commas(int64(check.Runs)), delta(check.MaxDelta), delta(check.TotalDelta), fullName(r, results))
+		}
+	}
+	return t.Write(w)
+}

@@ -1,0 +1,139 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/govgrind/govgrind/diff"
+)
+
+// briefTop is how many functions are listed for each of several cases, unless told.
+const briefTop = 8
+
+// Diff prints one comparison in full, or an overview of several and then those that changed.
+// Errors and warnings are not printed.
+func Diff(w io.Writer, comparisons []*diff.Comparison, view View, colour bool) error {
+	var text bytes.Buffer
+	names := caseNames(comparisons)
+	if len(comparisons) != 1 {
+		fmt.Fprintf(&text, "%s\n", paint(verdict(comparisons), colour && slices.ContainsFunc(comparisons, troubled)))
+		if len(comparisons) > 0 {
+			text.WriteByte('\n')
+		}
+		if err := diffOverview(comparisons, names).Write(&text); err != nil {
+			return err
+		}
+		if view.Top == 0 {
+			view.Top = briefTop
+		}
+	}
+	for i, c := range comparisons {
+		if len(comparisons) > 1 {
+			if len(c.Functions) == 0 && !c.Exceeded {
+				continue
+			}
+			text.WriteByte('\n')
+		}
+		if err := diffDetail(&text, c, names[i], view, colour); err != nil {
+			return err
+		}
+	}
+	_, err := text.WriteTo(w)
+	return err
+}
+
+// Listed returns copies of comparisons that hold only the functions that a view lists.
+func Listed(comparisons []*diff.Comparison, view View) []*diff.Comparison {
+	listed := make([]*diff.Comparison, len(comparisons))
+	for i, c := range comparisons {
+		listed[i] = new(*c)
+		listed[i].Functions, _ = listedRows(c, view)
+	}
+	return listed
+}
+
+// listedRows splits the functions that pass the filter into those that are listed and the rest.
+func listedRows(c *diff.Comparison, view View) (shown, rest []diff.Row) {
+	rows := slices.DeleteFunc(slices.Clone(c.Functions), func(row diff.Row) bool { return !view.Lists(row.Function) })
+	return rows[:view.Limit(len(rows))], rows[view.Limit(len(rows)):]
+}
+
+func troubled(c *diff.Comparison) bool { return c.Exceeded || c.Error != "" }
+
+func paint(text string, alarm bool) string {
+	if alarm {
+		return "\x1b[1;31m" + text + "\x1b[0m"
+	}
+	return text
+}
+
+func diffOverview(comparisons []*diff.Comparison, names []string) *Table {
+	t := NewTable(">OLD", ">NEW", ">DELTA", ">CHANGE", ">TIME", "", "CASE")
+	for i, c := range comparisons {
+		t.Add(append(summaryCells(c), names[i])...)
+	}
+	return t
+}
+
+func diffDetail(w *bytes.Buffer, c *diff.Comparison, name string, view View, colour bool) error {
+	answer := change(c)
+	fmt.Fprintf(w, "%s   %s\n", Shorten(name, max(Width-3-Columns(answer), narrowest)), answer)
+	if c.Delta != nil && c.Number > 1 && *c.Delta != 0 {
+		fmt.Fprintf(w, "  each    %s → %s per iteration × %s\n",
+			PerIteration(*c.Old, c.Number), PerIteration(*c.New, c.Number), Commas(c.Number))
+	}
+	if c.Delta != nil && c.Time != nil {
+		fmt.Fprintf(w, "  native  %s\n", timeChange(c.Time))
+	}
+	for _, v := range c.Limits {
+		fmt.Fprintf(w, "  limit   %s\n", paint(Shorten(judgement(v), Width-10), colour && v.Exceeded))
+	}
+	shown, rest := listedRows(c, view)
+	if len(shown) == 0 {
+		if len(c.Functions) > 0 {
+			w.WriteString("\nno function that changed matches --filter\n")
+		}
+		return nil
+	}
+	t := NewTable(">DELTA", ">OLD", ">NEW", "FUNCTION", "", "")
+	add := func(prefix string, rows ...diff.Row) {
+		for _, row := range rows {
+			t.Add(append(rowFigures(row), prefix+row.Name, Where(row.Function), string(row.Status))...)
+		}
+	}
+	for i, row := range shown {
+		if view.Tree && i > 0 {
+			t.Add()
+		}
+		add("  called by ", row.Callers...)
+		add("", row)
+		add("  calls ", row.Callees...)
+	}
+	if len(rest) > 0 {
+		t.Add(remainingDelta(rest, view), "", "", "… "+Commas(int64(len(rest)))+" more (--top 0)")
+	}
+	w.WriteByte('\n')
+	return t.Write(w)
+}
+
+// rowFigures returns a function's delta, old and new.
+func rowFigures(row diff.Row) []string {
+	if row.Bounded {
+		return []string{"~" + Signed(row.Delta), "≤" + Commas(row.Old), "≤" + Commas(row.New)}
+	}
+	return []string{Signed(row.Delta), Commas(row.Old), Commas(row.New)}
+}
+
+// remainingDelta sums the rows that are not listed. Inclusive counts do not add up.
+func remainingDelta(rest []diff.Row, view View) string {
+	if view.Inclusive {
+		return ""
+	}
+	var sum int64
+	for _, row := range rest {
+		sum += row.Delta
+	}
+	return Signed(sum)
+}

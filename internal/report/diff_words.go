@@ -1,0 +1,157 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/govgrind/govgrind/diff"
+)
+
+// verdict sums comparisons up in a line.
+func verdict(comparisons []*diff.Comparison) string {
+	var failed, exceeded, judged, changed, added, removed int64
+	for _, c := range comparisons {
+		for counter, holds := range map[*int64]bool{
+			&failed: c.Error != "", &exceeded: c.Exceeded, &judged: len(c.Limits) > 0, &changed: hasChanged(c),
+			&added: c.Status == diff.Added, &removed: c.Status == diff.Removed,
+		} {
+			if holds {
+				*counter++
+			}
+		}
+	}
+	var parts []string
+	note := func(n int64, what string) {
+		if n > 0 {
+			parts = append(parts, Commas(n)+" "+what)
+		}
+	}
+	note(failed, "could not be judged")
+	note(exceeded, "exceeded a limit")
+	note(changed, "changed")
+	note(added, "added")
+	note(removed, "removed")
+	if len(parts) == 0 {
+		parts = []string{"none changed"}
+	}
+	summary := Plural(int64(len(comparisons)), "case") + ": " + strings.Join(parts, ", ")
+	switch {
+	case failed+exceeded > 0:
+		return "Failed. " + summary
+	case judged > 0:
+		return "Passed. " + summary + "; no limit was exceeded"
+	}
+	return summary
+}
+
+func hasChanged(c *diff.Comparison) bool {
+	if c.Delta != nil {
+		return *c.Delta != 0
+	}
+	return c.Time != nil && c.Time.Significant
+}
+
+// caseNames names each case with whatever tells it from the others.
+func caseNames(comparisons []*diff.Comparison) []string {
+	packages, threads := make(map[string]bool), make(map[int]bool)
+	for _, c := range comparisons {
+		packages[c.Package], threads[c.Threads] = true, true
+	}
+	delete(packages, "")
+	names := make([]string, len(comparisons))
+	for i, c := range comparisons {
+		names[i] = strings.Join(nonEmpty(c.Name, c.Stage, c.Label, c.SubLabel, c.Description, c.Variant), " · ")
+		if len(packages) > 1 && c.Package != "" {
+			names[i] = c.Package[strings.LastIndex(c.Package, "/")+1:] + "." + names[i]
+		}
+		if len(threads) > 1 && c.Threads > 1 {
+			names[i] += " · " + Plural(int64(c.Threads), "thread")
+		}
+	}
+	return names
+}
+
+// summaryCells returns a case's old, new, delta, change, change of time, and mark.
+func summaryCells(c *diff.Comparison) []string {
+	cells := make([]string, 6)
+	if c.Old != nil {
+		cells[0] = Commas(*c.Old)
+	}
+	if c.New != nil {
+		cells[1] = Commas(*c.New)
+	}
+	if c.Delta != nil {
+		cells[2], cells[3] = Signed(*c.Delta), growth(float64(*c.Old), float64(*c.New))
+	}
+	if c.Time != nil {
+		if cells[4] = "~"; c.Time.Significant {
+			cells[4] = growth(c.Time.Old, c.Time.New)
+		}
+	}
+	switch cells[5] = string(c.Status); {
+	case c.Error != "" && c.Status != diff.Removed:
+		cells[5] = "FAILED"
+	case c.Error != "":
+		cells[5] = "MISSING"
+	case c.Exceeded:
+		cells[5] = "EXCEEDED"
+	}
+	return cells
+}
+
+// growth formats a relative change. One that is not 0 never reads as 0.
+func growth(before, after float64) string {
+	switch percent := 100 * (after - before) / math.Abs(before); {
+	case before == after || before == 0:
+		return ""
+	case math.Abs(percent) < 0.005:
+		return fmt.Sprintf("%+.*f%%", int(math.Ceil(-math.Log10(math.Abs(percent)))), percent)
+	case percent > 0:
+		return "+" + Decimal(percent, 2) + "%"
+	default:
+		return Decimal(percent, 2) + "%"
+	}
+}
+
+// change says in a few words what happened to a case.
+func change(c *diff.Comparison) string {
+	switch {
+	case c.Delta != nil && *c.Delta == 0:
+		return fmt.Sprintf("%s → %s %s   no change", Commas(*c.Old), Commas(*c.New), Unit(c.Event))
+	case c.Delta != nil:
+		text := fmt.Sprintf("%s → %s %s   %s", Commas(*c.Old), Commas(*c.New), Unit(c.Event), Signed(*c.Delta))
+		if relative := growth(float64(*c.Old), float64(*c.New)); relative != "" {
+			text += " (" + relative + ")"
+		}
+		return text
+	case c.Error != "":
+		return "could not be compared"
+	case c.Time != nil:
+		return timeChange(c.Time)
+	case c.Status != "":
+		return string(c.Status)
+	}
+	return "not measured"
+}
+
+func timeChange(t *diff.TimeChange) string {
+	figures := fmt.Sprintf("%s → %s %s", Decimal(t.Old, 1), Decimal(t.New, 1), Shorten(t.Unit, 8))
+	if t.Significant {
+		return fmt.Sprintf("%s   %s (p=%.3f)", figures, growth(t.Old, t.New), t.P)
+	}
+	return fmt.Sprintf("%s   no significant change (p=%.3f)", figures, t.P)
+}
+
+func judgement(v diff.Verdict) string {
+	if !v.Exceeded {
+		return v.Limit + " holds"
+	}
+	by := Decimal(v.New-v.Old, 2)
+	if strings.HasSuffix(v.Limit, "%") && v.Old != 0 {
+		by = strings.TrimPrefix(growth(v.Old, v.New), "+")
+	} else {
+		by = strings.TrimSuffix(by, ".00") + " per iteration"
+	}
+	return fmt.Sprintf("%s is exceeded: %s grew by %s", v.Limit, Unit(v.Event), by)
+}

@@ -1,0 +1,146 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/govgrind/govgrind/diff"
+)
+
+// GitHub refuses a comment of more than 65,536 characters. The table and the details share these.
+const (
+	mostTableBytes    = 25_000
+	mostMarkdownBytes = 60_000
+)
+
+// Markdown prints comparisons as a pull-request comment: the verdict, a table of the cases with
+// the worst first, and the functions folded beneath each case.
+func Markdown(w io.Writer, comparisons []*diff.Comparison, view View) error {
+	names := make(map[*diff.Comparison]string)
+	for i, name := range caseNames(comparisons) {
+		names[comparisons[i]] = code(name)
+	}
+	comparisons = slices.SortedStableFunc(slices.Values(comparisons), func(a, b *diff.Comparison) int {
+		return cmp.Compare(gravity(b), gravity(a))
+	})
+	var text strings.Builder
+	fmt.Fprintf(&text, "### govgrind: %s\n", verdict(comparisons))
+	markdownOverview(&text, comparisons, names)
+	left := 0
+	for _, c := range comparisons {
+		if details := markdownDetails(c, names[c], view); text.Len()+len(details) <= mostMarkdownBytes {
+			text.WriteString(details)
+		} else {
+			left++
+		}
+	}
+	if left > 0 {
+		fmt.Fprintf(&text, "\nThe details of %s do not fit in a comment.\n", Plural(int64(left), "case"))
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+func gravity(c *diff.Comparison) int {
+	switch {
+	case c.Error != "":
+		return 3
+	case c.Exceeded:
+		return 2
+	case hasChanged(c) || c.Status != "":
+		return 1
+	}
+	return 0
+}
+
+func markdownOverview(text *strings.Builder, comparisons []*diff.Comparison, names map[*diff.Comparison]string) {
+	if len(comparisons) == 0 {
+		return
+	}
+	timed := slices.ContainsFunc(comparisons, func(c *diff.Comparison) bool { return c.Time != nil })
+	line := func(name string, cells ...string) {
+		if !timed {
+			cells = slices.Delete(cells, 4, 5)
+		}
+		fmt.Fprintf(text, "| %s | %s |\n", name, strings.Join(cells, " | "))
+	}
+	text.WriteByte('\n')
+	line("Case", "Old", "New", "Delta", "Change", "Time", "")
+	line(":--", "--:", "--:", "--:", "--:", "--:", ":--")
+	for i, c := range comparisons {
+		if text.Len() > mostTableBytes {
+			fmt.Fprintf(text, "| … %s more |\n", Commas(int64(len(comparisons)-i)))
+			break
+		}
+		cells := summaryCells(c)
+		if troubled(c) {
+			cells[5] = "**" + strings.ToLower(cells[5]) + "**"
+		}
+		line(names[c], cells...)
+	}
+}
+
+func markdownDetails(c *diff.Comparison, name string, view View) string {
+	shown, rest := listedRows(c, view)
+	if len(shown) == 0 && len(c.Warnings) == 0 && !troubled(c) {
+		return ""
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "\n<details><summary>%s: %s</summary>\n\n", name, literal(change(c)))
+	var notes []string
+	if c.Error != "" {
+		notes = append(notes, "Error: "+code(Shorten(strings.Join(strings.Fields(c.Error), " "), 600)))
+	}
+	for _, v := range c.Limits {
+		notes = append(notes, "The limit "+literal(judgement(v)))
+	}
+	for _, warning := range c.Warnings {
+		notes = append(notes, "Warning: "+code(warning))
+	}
+	if len(notes) > 0 {
+		fmt.Fprintf(&text, "- %s\n\n", strings.Join(notes, "\n- "))
+	}
+	if len(shown) > 0 {
+		text.WriteString("| Delta | Old | New | Function | Where |\n| --: | --: | --: | :-- | :-- |\n")
+		for _, row := range shown {
+			fmt.Fprintf(&text, "| %s | %s | %s |\n", strings.Join(rowFigures(row), " | "),
+				strings.TrimSpace(code(Shorten(row.Name, 2*Width))+" "+string(row.Status)), code(Where(row.Function)))
+		}
+		if len(rest) > 0 {
+			fmt.Fprintf(&text, "| %s | | | … %s more | |\n", remainingDelta(rest, view), Commas(int64(len(rest))))
+		}
+		text.WriteByte('\n')
+	}
+	return text.String() + "</details>\n"
+}
+
+// code sets a user's text as code, where GitHub makes no mention, reference or emoji of it.
+func code(text string) string {
+	if text == "" {
+		return ""
+	}
+	return "<code>" + literal(Shorten(text, 8*Width)) + "</code>"
+}
+
+// literal writes whatever Markdown or HTML would act on as a character reference. Unlike a
+// backslash or a code span, that works alike in a table, in a paragraph and in a <summary>.
+func literal(text string) string {
+	runes := []rune(Clean(text))
+	inWord := func(i int) bool {
+		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
+	}
+	var escaped strings.Builder
+	for i, r := range runes {
+		if strings.ContainsRune("&<>|\\`*[]~$@#", r) || r == '_' && (!inWord(i-1) || !inWord(i+1)) ||
+			r == '/' && i > 0 && runes[i-1] == ':' || r == '.' && i >= 3 && string(runes[i-3:i]) == "www" {
+			fmt.Fprintf(&escaped, "&#%d;", r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
+}

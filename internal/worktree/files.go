@@ -1,0 +1,75 @@
+package worktree
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// copyAll copies a file, a link or a folder to a path where nothing is. Files keep their times.
+func copyAll(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	return filepath.WalkDir(from, func(source string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		destination := to + source[len(from):]
+		switch entry.Type() {
+		case fs.ModeDir:
+			return os.Mkdir(destination, 0o777)
+		case fs.ModeSymlink:
+			target, err := os.Readlink(source)
+			if err != nil {
+				return err
+			}
+			return os.Symlink(target, destination)
+		case 0:
+			return copyFile(source, destination)
+		}
+		return nil // a socket or a pipe has no content
+	})
+}
+
+func copyFile(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	destination, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(destination, source)
+	return errors.Join(err, destination.Close(), os.Chtimes(to, time.Time{}, info.ModTime()))
+}
+
+func link(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	return os.Symlink(from, to)
+}
+
+// removeAll also removes the read-only folders that some builds make. It follows no link.
+func removeAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}

@@ -1,0 +1,74 @@
+package worktree
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// isProduct reports whether a file was made by a compiler or by a profiler. Such a file belongs to
+// the state of the source that it came from, so no other tree may have it.
+func isProduct(file string) bool {
+	if strings.HasPrefix(filepath.Base(file), "callgrind.out") ||
+		slices.Contains([]string{".gvg", ".pyc", ".class", ".jar", ".wasm"}, filepath.Ext(file)) {
+		return true
+	}
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	magic := make([]byte, 7)
+	_, _ = io.ReadFull(f, magic) // a shorter file matches nothing
+	return bytes.HasPrefix(magic, []byte("\x7fELF")) || string(magic) == "!<arch>"
+}
+
+// isSource reports whether a file's name is that of a program's source.
+func isSource(name string) bool {
+	const extensions = ".c .cc .cjs .cpp .cxx .go .h .hh .hpp .java .jl .js .lua .mjs .mod .php .pl .pm .py .r .rb " +
+		".rs .s .sh .ts .work .zig"
+	return slices.Contains(strings.Fields(extensions), strings.ToLower(path.Ext(name)))
+}
+
+// installed finds the folders of installed packages within a root: virtual environments and
+// node_modules. They are tools rather than source.
+type installed struct {
+	root  string
+	known map[string]string
+}
+
+// holding returns the outermost such folder that is or holds name, or "".
+func (in *installed) holding(name string) string {
+	if name == "." {
+		return ""
+	}
+	folder, ok := in.known[name]
+	if ok {
+		return folder
+	}
+	if folder = in.holding(path.Dir(name)); folder == "" && in.is(name) {
+		folder = name
+	}
+	if in.known == nil {
+		in.known = make(map[string]string)
+	}
+	in.known[name] = folder
+	return folder
+}
+
+func (in *installed) is(name string) bool {
+	return path.Base(name) == "node_modules" || exists(filepath.Join(in.root, name, "pyvenv.cfg")) ||
+		exists(filepath.Join(in.root, name, "conda-meta"))
+}
+
+func exists(file string) bool {
+	_, err := os.Lstat(file)
+	return err == nil
+}

@@ -1,0 +1,176 @@
+// Package worktree holds states of the user's repository, one after another, in a temporary folder.
+//
+// Paths leak into counts, so every state that is compared gets the same path, the uncommitted one
+// included. The user's own tree is only read.
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/govgrind/govgrind/internal/git"
+	"github.com/govgrind/govgrind/internal/proc"
+)
+
+// slots is how many trees can be open at once. Their names have one length.
+const slots = 100
+
+// A Tree is a temporary folder for the states of one repository.
+type Tree struct {
+	Repo git.Repo
+	// Root is the top of the state that the tree holds.
+	Root string
+
+	slot      string
+	lock      io.Closer
+	changes   *Changes
+	userPaths *regexp.Regexp
+}
+
+// Open returns an empty tree in the cache, or among the temporary files if that cannot be
+// written. It takes the first slot that no living process holds, so the path is the same from one
+// run to the next, and what a killed run left there is cleared. The caller must close it.
+func Open(ctx context.Context, repo git.Repo) (*Tree, error) {
+	changes, err := FindChanges(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	t := &Tree{Repo: repo, changes: changes, userPaths: pathsInto(repo.Root)}
+	if cache, err := os.UserCacheDir(); err != nil || t.takeSlot(filepath.Join(cache, "govgrind", "trees")) != nil {
+		temp, err := proc.NewTempDir()
+		if err != nil {
+			return nil, err
+		}
+		t.slot, t.lock = git.RealPath(temp.Path), temp
+	}
+	t.Root = filepath.Join(t.slot, "src", filepath.Base(repo.Root))
+	return t, nil
+}
+
+func (t *Tree) takeSlot(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	for i := range slots {
+		slot := filepath.Join(git.RealPath(dir), fmt.Sprintf("%02d", i))
+		if t.lock != nil && !exists(slot) {
+			continue
+		}
+		lock := flock.New(slot + ".lock")
+		free, err := lock.TryLock()
+		if err != nil && t.lock == nil {
+			return err
+		}
+		if free && removeAll(slot) == nil && t.lock == nil && os.Mkdir(slot, 0o700) == nil {
+			t.slot, t.lock = slot, lock
+		} else {
+			_ = lock.Close()
+		}
+	}
+	if t.lock == nil {
+		return errors.New("every slot is taken")
+	}
+	return nil
+}
+
+// Close removes the tree.
+func (t *Tree) Close() error {
+	return errors.Join(removeAll(t.slot), t.lock.Close())
+}
+
+// Scratch returns the path of a folder beside the tree, which Close removes too.
+func (t *Tree) Scratch() string { return filepath.Join(t.slot, "scratch") }
+
+// Checkout replaces the tree's content with a commit.
+func (t *Tree) Checkout(ctx context.Context, commit string) error {
+	if err := removeAll(filepath.Dir(t.Root)); err != nil {
+		return err
+	}
+	if commit == "" {
+		return os.MkdirAll(t.Root, 0o777)
+	}
+	return t.Repo.Checkout(ctx, commit, t.Root)
+}
+
+// CopyWorkingTree replaces the tree's content with the user's commit and uncommitted changes.
+func (t *Tree) CopyWorkingTree(ctx context.Context) error {
+	if err := t.Checkout(ctx, t.changes.Head); err != nil {
+		return err
+	}
+	// A Root follows no link out of the tree, should a commit have one where the user has a folder.
+	root, err := os.OpenRoot(t.Root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, name := range t.changes.Deleted {
+		if err := root.RemoveAll(name); err != nil {
+			return err
+		}
+		removeEmptyParents(root, name)
+	}
+	for _, name := range t.changes.Edited {
+		file := filepath.Join(t.Root, name)
+		if err := errors.Join(root.RemoveAll(name), copyAll(filepath.Join(t.Repo.Root, name), file)); err != nil {
+			return err
+		}
+		if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() {
+			// An edit must be newer than all that make could have built from the commit.
+			_ = os.Chtimes(file, time.Time{}, time.Now())
+		}
+	}
+	for _, name := range t.changes.New {
+		if err := t.bring(name, measure(filepath.Join(t.Repo.Root, name))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// removeEmptyParents does as git does when it deletes a folder's last file.
+func removeEmptyParents(root *os.Root, name string) {
+	for dir := filepath.Dir(name); dir != "."; dir = filepath.Dir(dir) {
+		if root.Remove(dir) != nil {
+			return
+		}
+	}
+}
+
+// Translate returns text with each absolute path into the user's tree led into this one.
+// The text may be a path, a list of paths, a flag such as -I/path, or code.
+func (t *Tree) Translate(text string) string {
+	var translated strings.Builder
+	done := 0
+	for _, match := range t.userPaths.FindAllStringSubmatchIndex(text, -1) {
+		start, end := match[2], match[3]
+		whole := end == len(text) || strings.ContainsRune(" \t\n/:,)\"'", rune(text[end]))
+		if whole && !strings.HasPrefix(text[start:], t.Root) { // the cache may be within the user's tree
+			translated.WriteString(text[done:start] + t.Root)
+			done = end
+		}
+	}
+	return translated.String() + text[done:]
+}
+
+// pathsInto matches a repository's root where it starts a path. The shell may know that folder by
+// another name, through a symbolic link.
+func pathsInto(root string) *regexp.Regexp {
+	names := regexp.QuoteMeta(root)
+	if shown, err := os.Getwd(); err == nil {
+		if below, inside := strings.CutPrefix(git.RealPath(shown), root); inside && strings.HasSuffix(shown, below) {
+			names += "|" + regexp.QuoteMeta(strings.TrimSuffix(shown, below))
+		}
+	}
+	pattern := regexp.MustCompile(`(?:^|[\s=:,("'<])(?:-[IL])?(` + strings.ToValidUTF8(names, ".") + `)`)
+	pattern.Longest()
+	return pattern
+}
