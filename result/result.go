@@ -78,6 +78,8 @@ type Result struct {
 	Warnings  []string          `json:"warnings"`
 	// Error says why the case has no figures.
 	Error string `json:"error,omitempty"`
+	// Skipped says that the Error is no failure: a Go benchmark declined to run.
+	Skipped bool `json:"skipped,omitempty"`
 
 	gross, baseline []File
 	// parsed is the content of a foreign file, which had to be read to be recognised.

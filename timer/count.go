@@ -7,8 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/govgrind/govgrind/baseline"
 	"github.com/govgrind/govgrind/internal/target"
@@ -84,7 +83,7 @@ func (s *session) countAll(ctx context.Context, subjects []subject) {
 		s.ws.Progress(step("counting", sub.result.Name, i, len(subjects)))
 		filled := *sub.result
 		if err := counter.count(ctx, sub.Case, &filled); err != nil {
-			sub.result.Error = err.Error()
+			fail(sub.result, err)
 		} else {
 			*sub.result = filled
 		}
@@ -100,20 +99,9 @@ func (c counter) count(ctx context.Context, measured target.Case, r *result.Resu
 	if r.Number, err = c.number(ctx, measured, r); err != nil {
 		return err
 	}
-	var gross *target.Recording
-	var empty []result.File
-	both, bothCtx := errgroup.WithContext(ctx)
-	both.Go(func() (err error) {
-		gross, err = c.record(bothCtx, measured, target.Job{Number: r.Number})
+	gross, empty, err := c.recordWithBaseline(ctx, measured, r.Number)
+	if err != nil {
 		return err
-	})
-	var baselineErr error // the statement's own failure says more, so this one does not cancel it
-	both.Go(func() error {
-		empty, baselineErr = c.baseline(bothCtx, measured, r.Number)
-		return nil
-	})
-	if err := both.Wait(); err != nil || baselineErr != nil {
-		return cmp.Or(err, baselineErr)
 	}
 	r.ExclusiveOnly, r.Inexact, r.Allocations = gross.ExclusiveOnly, gross.Inexact, gross.Allocations
 	r.Warn(gross.Warnings...)
@@ -154,14 +142,32 @@ func (c counter) record(ctx context.Context, measured target.Case, job target.Jo
 	return measured.Count(ctx, job)
 }
 
-func (c counter) baseline(ctx context.Context, measured target.Case, number int64) ([]result.File, error) {
+// recordWithBaseline runs the case and its baseline, side by side where that is possible.
+func (c counter) recordWithBaseline(ctx context.Context, measured target.Case, number int64) (
+	gross *target.Recording, empty []result.File, err error,
+) {
+	if measured.Describe().Shaped {
+		if gross, err = c.record(ctx, measured, target.Job{Number: number}); err == nil {
+			empty, err = c.baseline(ctx, measured, target.Job{Number: number, Baseline: true, Shape: gross.Shape})
+		}
+		return gross, empty, err
+	}
+	var baselineErr error
+	var beside sync.WaitGroup
+	beside.Go(func() { empty, baselineErr = c.baseline(ctx, measured, target.Job{Number: number, Baseline: true}) })
+	gross, err = c.record(ctx, measured, target.Job{Number: number})
+	beside.Wait()
+	return gross, empty, cmp.Or(err, baselineErr)
+}
+
+func (c counter) baseline(ctx context.Context, measured target.Case, job target.Job) ([]result.File, error) {
 	harness := measured.Describe().Baseline
 	if harness == "" || c.Counting.NoBaseline {
 		return nil, nil
 	}
-	key := baseline.Key{Number: number, Threads: c.ws.Threads, Toolchain: c.ws.Identity() + harness}
+	key := baseline.Key{Number: job.Number, Threads: c.ws.Threads, Toolchain: c.ws.Identity() + harness + job.Shape}
 	return c.baselines.Get(key, func() ([]result.File, error) {
-		recording, err := c.record(ctx, measured, target.Job{Number: number, Baseline: true})
+		recording, err := c.record(ctx, measured, job)
 		if err != nil {
 			return nil, fmt.Errorf("the baseline failed: %w", err)
 		}

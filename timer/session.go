@@ -38,7 +38,7 @@ func (t *Timer) open() (*session, error) {
 	if t.Number < 0 || t.Threads < 0 || t.Timeout < 0 || t.Warmup != nil && *t.Warmup < 0 {
 		return nil, errors.New("the number, threads, warm-up and timeout cannot be negative")
 	}
-	ws := &target.Workspace{Threads: max(t.Threads, 1), Warmup: -1}
+	ws := &target.Workspace{Threads: max(t.Threads, 1), Warmup: -1, Timeout: cmp.Or(t.Timeout, DefaultTimeout)}
 	if t.Warmup != nil {
 		ws.Warmup = *t.Warmup
 	}
@@ -93,7 +93,7 @@ func (l *lockedWriter) Write(p []byte) (int, error) {
 
 // bounded returns a context that ends after the timeout, with a cause that says so.
 func (s *session) bounded(ctx context.Context) (context.Context, context.CancelFunc) {
-	timeout := cmp.Or(s.Timeout, DefaultTimeout)
+	timeout := s.ws.Timeout
 	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %v: allow more with --timeout", timeout))
 }
 
@@ -104,9 +104,7 @@ func (s *session) prepare(ctx context.Context, targets []Target) []subject {
 	for _, t := range targets {
 		plan := t.plan()
 		blank := result.Result{Labels: plan.labels, Kind: plan.kind, Threads: s.ws.Threads}
-		bounded, cancel := s.bounded(ctx)
-		cases, err := plan.target.Prepare(bounded, s.ws)
-		cancel()
+		cases, err := s.build(ctx, plan)
 		if err != nil {
 			blank.Name, blank.Error = cmp.Or(blank.Name, plan.fallback), err.Error()
 			subjects = append(subjects, subject{result: &blank})
@@ -122,6 +120,15 @@ func (s *session) prepare(ctx context.Context, targets []Target) []subject {
 		}
 	}
 	return subjects
+}
+
+func (s *session) build(ctx context.Context, p plan) ([]target.Case, error) {
+	if p.kind == result.Go { // it bounds each benchmark itself, so that one that hangs loses no other
+		return p.target.Prepare(ctx, s.ws)
+	}
+	ctx, cancel := s.bounded(ctx)
+	defer cancel()
+	return p.target.Prepare(ctx, s.ws)
 }
 
 // caseName joins the user's name for a target with the name that the case has of its own, if any.

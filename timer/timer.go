@@ -61,11 +61,16 @@ type plan struct {
 	fallback string
 }
 
+// fail records why a case has no figures.
+func fail(r *result.Result, err error) {
+	r.Error, r.Skipped = err.Error(), errors.Is(err, target.ErrSkipped)
+}
+
 // failures joins the errors of the results that failed.
 func failures(results []*result.Result) error {
 	var errs []error
 	for _, r := range results {
-		if r.Error != "" {
+		if r.Error != "" && !r.Skipped {
 			errs = append(errs, fmt.Errorf("%s: %s", r.Name, r.Error))
 		}
 	}

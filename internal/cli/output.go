@@ -53,7 +53,9 @@ func (a *app) announce(results []*result.Result) (err error) {
 		for _, warning := range r.Warnings {
 			a.warn(attribute(warning, r, results))
 		}
-		if r.Error != "" {
+		if r.Skipped {
+			a.complain("note", r.Name+": "+r.Error)
+		} else if r.Error != "" {
 			a.complain("govgrind", r.Name+": "+r.Error)
 			err = errFailed
 		}

@@ -94,6 +94,8 @@ func leastPerIteration(results []*result.Result, count counter) (least float64) 
 // mark flags a figure that varies from run to run, and stands in for one that is missing.
 func mark(figure string, r *result.Result) string {
 	switch {
+	case r.Skipped:
+		return "skipped"
 	case r.Error != "":
 		return "failed"
 	case r.Inexact && figure != "":

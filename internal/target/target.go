@@ -3,10 +3,14 @@ package target
 
 import (
 	"context"
+	"errors"
 	"os/exec"
 
 	"github.com/govgrind/govgrind/result"
 )
+
+// ErrSkipped marks a case that declined to run. It is reported, and is no failure.
+var ErrSkipped = errors.New("skipped")
 
 // A Target is what the user asked to measure.
 type Target interface {
@@ -50,6 +54,8 @@ type Description struct {
 	// Baseline holds all that the count of the empty statement depends on, besides the workspace
 	// and the number of iterations. It is empty for a case that has no baseline.
 	Baseline string
+	// Shaped says that the baseline also depends on what only a run reveals: Recording.Shape.
+	Shaped   bool
 	Warnings []string
 }
 
@@ -58,12 +64,16 @@ type Job struct {
 	Number int64
 	// Baseline asks for the same harness around an empty statement.
 	Baseline bool
+	// Shape is that of the Recording from which the baseline will be subtracted.
+	Shape string
 }
 
 // A Recording is what a Job measured.
 type Recording struct {
 	// Files are callgrind files. Their sum is the measured region.
 	Files []result.File
+	// Shape is what the baseline must imitate: see Description.Shaped.
+	Shape string
 	// ExclusiveOnly says that the call records cannot be trusted. A warning says why.
 	ExclusiveOnly bool
 	// Inexact says that another run may count differently. A warning says why.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/govgrind/govgrind/internal/host"
 	"github.com/govgrind/govgrind/internal/valgrind"
@@ -28,6 +29,8 @@ type Workspace struct {
 	Threads int
 	// Warmup is how many iterations run before the counted ones; negative leaves it to the target.
 	Warmup int
+	// Timeout bounds one run of a case.
+	Timeout time.Duration
 	// Valgrind is nil when nothing will be counted.
 	Valgrind *valgrind.Tool
 	// ITT names the task that a native harness marks around each batch; empty for none.
