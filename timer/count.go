@@ -186,7 +186,7 @@ func (s *session) addCycles(ctx context.Context, sub subject) {
 	s.ws.Progress("timing " + sub.result.Name)
 	ctx, cancel := s.bounded(ctx)
 	defer cancel()
-	timing, err := s.timeBriefly(ctx, sub.Case, sub.result.Number)
+	timing, err := s.timeBriefly(ctx, sub.Case)
 	if err != nil {
 		sub.result.Warn("cycles were not measured: " + err.Error())
 		return

@@ -28,9 +28,7 @@ func (t *Timer) Time(ctx context.Context, targets ...Target) ([]*result.Result, 
 	if err := cmp.Or(opts.check(), proc.OnCPUs(opts.CPUs, func() error { return nil })); err != nil {
 		return nil, err
 	}
-	if opts.ITT {
-		s.ws.ITT = "yes"
-	}
+	s.ws.ITT = opts.ITT
 	subjects := s.prepare(ctx, targets)
 	var results []*result.Result
 	var aftermath error
@@ -64,7 +62,7 @@ func thorough(s *session, sub subject) pace {
 
 // timeBriefly gives the cycles that stand beside a count. It must not be felt beside the count, and
 // it runs a command only once more. What the target prints was shown while it was counted.
-func (s *session) timeBriefly(ctx context.Context, measured target.Case, _ int64) (*cycles.Timing, error) {
+func (s *session) timeBriefly(ctx context.Context, measured target.Case) (*cycles.Timing, error) {
 	trial := trial{
 		session: s, subject: subject{measured, new(result.Result)},
 		opts: TimeOptions{Clock: defaultClock(), Limit: 500 * time.Millisecond},

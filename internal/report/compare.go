@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -52,7 +53,7 @@ func commonEvent(results []*result.Result, view View) (string, error) {
 
 func overview(results []*result.Result, event string, count counter) *Table {
 	t := NewTable(">"+strings.ToUpper(Unit(event)), ">N", ">PER ITER", ">RELATIVE", ">NATIVE", ">ALLOCS", ">BYTES", "NAME")
-	least := leastPerIteration(results, count)
+	ratios := relative(results, count)
 	for _, r := range results {
 		cells := make([]string, 7)
 		if total, ok := count(r); ok {
@@ -60,12 +61,9 @@ func overview(results []*result.Result, event string, count counter) *Table {
 			if r.Kind != result.Command && r.Kind != "" {
 				cells[1], cells[2] = Commas(r.Number), PerIteration(total, r.Number)
 			}
-			if least > 0 {
-				cells[3] = Decimal(float64(total)/float64(r.Number)/least, 2) + "×"
-			}
 		}
-		if cells[0] = mark(cells[0], r); r.Time != nil {
-			cells[4] = Decimal(r.Time.Median, 0) + " " + Shorten(r.Time.Unit, 6)
+		if cells[0], cells[3] = mark(cells[0], r), ratios[r]; r.Time != nil {
+			cells[4] = figure(r.Time, r.Time.Median) + " " + Shorten(r.Time.Unit, 6)
 		}
 		if r.Allocations != nil {
 			cells[5], cells[6] = PerIteration(r.Allocations.Count, r.Number), PerIteration(r.Allocations.Bytes, r.Number)
@@ -75,20 +73,31 @@ func overview(results []*result.Result, event string, count counter) *Table {
 	return t
 }
 
-// leastPerIteration returns the count that statements are relative to.
-// It is 0 for results that are not alternatives to each other, such as a package's benchmarks.
-func leastPerIteration(results []*result.Result, count counter) (least float64) {
+// relative returns each statement's cost as a multiple of the cheapest one's: by count, or by time
+// if none was counted. Results that are not alternatives, such as a package's benchmarks, get none.
+func relative(results []*result.Result, count counter) map[*result.Result]string {
+	counted := slices.ContainsFunc(results, (*result.Result).Counted)
+	costs, least := make(map[*result.Result]float64), math.Inf(1)
 	for _, r := range results {
-		if r.Kind != result.Python && r.Kind != result.C && r.Kind != result.CPP {
-			return 0
+		if r.Kind == result.Go || r.Kind == "" || r.Params != nil || r.Kind != results[0].Kind {
+			return nil
 		}
-		if total, ok := count(r); ok && total > 0 {
-			if each := float64(total) / float64(r.Number); least == 0 || each < least {
-				least = each
-			}
+		if total, ok := count(r); ok {
+			costs[r] = float64(total) / float64(r.Number)
+		} else if !counted && r.Time != nil {
+			costs[r] = r.Time.Median
+		}
+		if costs[r] > 0 {
+			least = min(least, costs[r])
 		}
 	}
-	return least
+	ratios := make(map[*result.Result]string)
+	for r, cost := range costs {
+		if cost > 0 {
+			ratios[r] = Decimal(cost/least, 2) + "×"
+		}
+	}
+	return ratios
 }
 
 // mark flags a figure that varies from run to run, and stands in for one that is missing.
@@ -177,7 +186,7 @@ func cell(r *result.Result, count counter) string {
 		return mark(PerIteration(total, r.Number), r)
 	}
 	if r.Time != nil {
-		return Decimal(r.Time.Median, 1) + " " + Shorten(r.Time.Unit, 6)
+		return figure(r.Time, r.Time.Median) + " " + Shorten(r.Time.Unit, 6)
 	}
 	return mark("", r)
 }

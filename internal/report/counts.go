@@ -14,12 +14,13 @@ import (
 // Results prints one result in full, or several as a comparison. Errors and warnings are not printed.
 func Results(w io.Writer, results []*result.Result, view View) error {
 	if len(results) > 1 {
-		if err := compare(w, results, view); err != nil || !view.wantsFunctions() {
+		timed := !slices.ContainsFunc(results, (*result.Result).Counted)
+		if err := compare(w, results, view); err != nil || !timed && !view.wantsFunctions() {
 			return err
 		}
 	}
 	for _, r := range results {
-		if r.Error != "" {
+		if r.Error != "" || len(results) > 1 && !r.Counted() && r.Time == nil {
 			continue
 		}
 		var text bytes.Buffer
@@ -59,8 +60,9 @@ func detail(w *bytes.Buffer, r *result.Result, view View) error {
 
 func uncounted(w *bytes.Buffer, r *result.Result) error {
 	if r.Time != nil {
-		fmt.Fprintf(w, "%s   %s\n", Shorten(r.Name, 50), briefTime(r))
-	} else if r.Check != nil {
+		return Timing(w, r)
+	}
+	if r.Check != nil {
 		fmt.Fprintf(w, "%s   passed its check, and was not measured\n", Shorten(r.Name, 50))
 	}
 	return nil
@@ -125,7 +127,7 @@ func briefTime(r *result.Result) string {
 		per = "per run"
 	}
 	return fmt.Sprintf("%s %s %s (median of %d; this one varies)",
-		Decimal(r.Time.Median, 1), Clean(r.Time.Unit), per, len(r.Time.Samples))
+		figure(r.Time, r.Time.Median), Clean(r.Time.Unit), per, len(r.Time.Samples))
 }
 
 func repeats(r *result.Repeats) string {

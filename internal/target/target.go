@@ -29,11 +29,13 @@ type Case interface {
 	// is one iteration.
 	//
 	// A harness finishes its setup and writes "ready\n" to descriptor 4. For each line
-	// "CLOCK NUMBER EMPTY\n" on descriptor 3, it runs NUMBER iterations of the statement (of the
-	// empty statement if EMPTY is 1) between two readings of CLOCK, and writes "TICKS\n" to
-	// descriptor 4. CLOCK is t for the cycle counter, c for the thread's CPU time and w for the
-	// monotonic clock, the last two in nanoseconds. The harness exits when descriptor 3 ends.
-	// A failure is explained on standard error, with an exit status other than 0.
+	// "CLOCK NUMBER WHAT\n" on descriptor 3, it runs NUMBER iterations between two readings of
+	// CLOCK, and writes "TICKS\n" to descriptor 4. It exits when descriptor 3 ends.
+	//
+	// CLOCK is t for the cycle counter, c for the thread's CPU time and w for the monotonic clock,
+	// the last two in nanoseconds. WHAT is 0 for the statement, 1 for the empty statement, and 2
+	// for the statement as the ITT task that $GOVGRIND_ITT_TASK names (only with Workspace.ITT).
+	// A harness that fails may write "error\n" and an explanation to descriptor 4 before it exits.
 	Native(ctx context.Context) (*exec.Cmd, error)
 }
 

@@ -33,8 +33,8 @@ type Workspace struct {
 	Timeout time.Duration
 	// Valgrind is nil when nothing will be counted.
 	Valgrind *valgrind.Tool
-	// ITT names the task that a native harness marks around each batch; empty for none.
-	ITT string
+	// ITT asks native harnesses to be able to mark ITT tasks.
+	ITT bool
 	// Output receives what targets print. It is safe for concurrent use, and never a file, so
 	// that a process always writes to a pipe.
 	Output io.Writer

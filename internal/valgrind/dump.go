@@ -36,8 +36,10 @@ func EventLines(events []string) string {
 type Dump struct {
 	Path string
 	PID  int
-	// Part counts a process's dumps from 1. A forked child goes on from its parent's count.
-	Part int
+	// Command is the command line of the process.
+	Command string
+	// FromStart says that the dump covers its program from the first instruction.
+	FromStart bool
 	// Trigger says why it was written, such as "Client Request: LABEL" or "Program termination".
 	// It is empty for the file of a process that has not ended, or was killed.
 	Trigger string
@@ -80,8 +82,9 @@ func (d *Dump) readHeader() {
 		if err != nil {
 			return
 		}
-		if part, ok := strings.CutPrefix(line, "part: "); ok {
-			d.Part, _ = strconv.Atoi(strings.TrimSpace(part))
+		d.FromStart = d.FromStart || strings.HasPrefix(line, "desc: Timerange: Basic block 0 ")
+		if command, ok := strings.CutPrefix(line, "cmd: "); ok {
+			d.Command = strings.TrimSpace(command)
 		} else if trigger, ok := strings.CutPrefix(line, "desc: Trigger: "); ok {
 			d.Trigger = strings.TrimSpace(trigger)
 		}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -90,7 +91,7 @@ func (c *command) collect(run *valgrind.Run, newEditor func() valgrind.Editor) (
 	if len(recording.Files) == 0 {
 		return nil, run.Explain(errors.New("callgrind wrote no profile"))
 	}
-	recording.Warnings = audit(dumps, run.Cmd.Process.Pid)
+	recording.Warnings = c.audit(dumps, run.Cmd.Process.Pid)
 	if isGo {
 		recording.ExclusiveOnly = true
 		recording.Warnings = append(recording.Warnings, "a whole Go program's count varies from run to run, and "+
@@ -101,21 +102,28 @@ func (c *command) collect(run *valgrind.Run, newEditor func() valgrind.Editor) (
 }
 
 // audit warns about processes that were not counted exactly once.
-func audit(dumps []valgrind.Dump, root int) (warnings []string) {
-	ended, copied := make(map[int]bool), false
+func (c *command) audit(dumps []valgrind.Dump, root int) (warnings []string) {
+	ended, unseen := make(map[int]bool), false
 	for _, dump := range dumps {
 		_, seen := ended[dump.PID]
 		ended[dump.PID] = ended[dump.PID] || dump.Trigger == "Program termination"
-		// A child's first dump goes on from its parent's last. If it is part 1, the parent had none.
-		copied = copied || !seen && dump.PID != root && dump.Part == 1
+		// A child's first dump goes on from its parent's last, and the root's is of the command itself.
+		if !seen && dump.Trigger != "" {
+			unseen = unseen || dump.PID != root && dump.FromStart || dump.PID == root && !c.isOwn(dump)
+		}
 	}
 	if slices.Contains(slices.Collect(maps.Values(ended)), false) {
 		warnings = append(warnings, "a child process was killed, or still ran when the command ended, "+
 			"so its work is missing from the count: make the command wait for its children")
 	}
-	if copied {
-		warnings = append(warnings, "a child process was started in a way that callgrind cannot see, so its "+
-			"parent's work until then is counted twice: keep the symbols of a static program, or link libc dynamically")
+	if unseen {
+		warnings = append(warnings, "callgrind could not see a fork or an exec, so the work before it may be "+
+			"counted twice or not at all: keep the symbols of a static program, or link libc dynamically")
 	}
 	return warnings
+}
+
+// isOwn reports whether a dump is of the command's program, or of the interpreter that runs it.
+func (c *command) isOwn(dump valgrind.Dump) bool {
+	return strings.Contains(dump.Command, filepath.Base(c.Args[0]))
 }

@@ -38,6 +38,9 @@ type snippet struct {
 
 // Prepare compiles the statement.
 func (t Target) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case, error) {
+	if ws.ITT {
+		t = t.withITT()
+	}
 	cc, inputs, err := findCompiler(ctx, ws, t)
 	if err != nil {
 		return nil, err
