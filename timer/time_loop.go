@@ -68,10 +68,7 @@ func (l *loopRunner) launch() (err error) {
 		return err
 	}
 	if l.opts.ITT {
-		l.cmd.Env = append(l.cmd.Env, ittEnvironment(l.result.Name)...)
-		if !slices.ContainsFunc(l.cmd.Env, func(entry string) bool { return strings.HasPrefix(entry, ittCollector+"=") }) {
-			l.result.Warn("no profiler receives the ITT tasks, as " + ittCollector + " is not set: run govgrind under VTune")
-		}
+		l.enableITT()
 	}
 	if l.pipe, err = proc.NewPipe(io.MultiWriter(&l.last, cmp.Or(l.output, io.Discard))); err != nil {
 		return err
@@ -96,15 +93,16 @@ func (l *loopRunner) launch() (err error) {
 	return err
 }
 
-// ittEnvironment names the task, and passes on the variables through which VTune finds the target.
-func ittEnvironment(task string) []string {
-	env := []string{"GOVGRIND_ITT_TASK=" + task}
-	for _, entry := range os.Environ() {
-		if strings.HasPrefix(entry, "INTEL_") {
-			env = append(env, entry)
-		}
+// enableITT names the task, and passes on the variables through which VTune finds the target.
+func (l *loopRunner) enableITT() {
+	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !strings.HasPrefix(entry, "INTEL_") })
+	l.cmd.Env = slices.Concat(inherited, l.cmd.Env, []string{"GOVGRIND_ITT_TASK=" + l.result.Name})
+	if !slices.ContainsFunc(l.cmd.Env, func(entry string) bool {
+		library, ok := strings.CutPrefix(entry, ittCollector+"=")
+		return ok && library != ""
+	}) {
+		l.result.Warn("no profiler receives the ITT tasks, as " + ittCollector + " is not set: run govgrind under VTune")
 	}
-	return env
 }
 
 // chooseNumber raises the number until a run lasts for a batch, twice in a row: a first call, or

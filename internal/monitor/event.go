@@ -8,7 +8,7 @@ import (
 )
 
 // DefaultEvents are counted when the user names none.
-const DefaultEvents = "task-clock,page-faults,context-switches,cycles,instructions"
+const DefaultEvents = "task-clock,page-faults,cycles,instructions"
 
 // The kinds of event, as the kernel's perf_event.h numbers them.
 const (
