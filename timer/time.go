@@ -37,7 +37,7 @@ func (t *Timer) Time(ctx context.Context, targets ...Target) ([]*result.Result, 
 			s.ws.Progress(step("timing", sub.result.Name, i, len(subjects)))
 			trial := trial{session: s, subject: sub, opts: opts, pace: thorough(s, sub), output: s.ws.Output, cases: len(subjects)}
 			if err := trial.run(ctx); err != nil {
-				sub.result.Error = err.Error()
+				fail(sub.result, err)
 			}
 			aftermath = errors.Join(aftermath, trial.aftermath)
 		}
