@@ -177,7 +177,7 @@ func (l *loopRunner) ask(clock cycles.Clock, number int64, what int) (ticks int6
 // reply reads a line from the harness, or says why there is none.
 func (l *loopRunner) reply() (string, error) {
 	line, err := l.lines.ReadString('\n')
-	if err == nil && line != "error\n" {
+	if err == nil && line != "error\n" && line != "skip\n" {
 		return strings.TrimSpace(line), nil
 	}
 	explanation, _ := io.ReadAll(l.lines)
@@ -185,12 +185,14 @@ func (l *loopRunner) reply() (string, error) {
 	switch {
 	case l.ctx.Err() != nil:
 		return "", l.ctx.Err()
+	case line == "skip\n":
+		return "", fmt.Errorf("%w: %s", target.ErrSkipped, bytes.TrimSpace(explanation))
 	case len(explanation) > 0:
 		return "", errors.New(string(bytes.TrimSpace(explanation)))
 	case l.cmd.ProcessState.Success():
-		return "", errors.New("the target exited before it was measured")
+		return "", errors.New("the code exited before it was measured")
 	}
-	return "", fmt.Errorf("the target failed (%v)%s; %s", l.cmd.ProcessState, l.last.quote(), target.EnvironmentHint)
+	return "", fmt.Errorf("the code exited or crashed: %v%s\n(%s)", l.cmd.ProcessState, l.last.quote(), target.EnvironmentHint)
 }
 
 func (l *loopRunner) stop() error {
@@ -226,5 +228,5 @@ func (l *lastLine) quote() string {
 	if len(text) == 0 {
 		return ""
 	}
-	return fmt.Sprintf(" after printing %q", text[bytes.LastIndexByte(text, '\n')+1:])
+	return fmt.Sprintf(", after printing %q", text[bytes.LastIndexByte(text, '\n')+1:])
 }

@@ -105,7 +105,7 @@ func (p *processRunner) await(process *os.Process, start, inherited int64) (tick
 		return 0, err
 	}
 	if !state.Success() {
-		return 0, fmt.Errorf("the command failed (%v); %s", state, target.EnvironmentHint)
+		return 0, fmt.Errorf("the command failed: %v\n(%s)", state, target.EnvironmentHint)
 	}
 	p.processes++
 	p.total.User += float64(state.UserTime())
