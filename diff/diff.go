@@ -99,7 +99,7 @@ func Compare(old, new []*result.Result, opts Options) ([]*Comparison, error) {
 			c.Error = err.Error()
 		}
 		for _, limit := range limits {
-			used[limit] = used[limit] || !slices.Contains(skipped, limit)
+			used[limit] = used[limit] || err != nil || c.Status == "" && !slices.Contains(skipped, limit)
 		}
 		comparisons, unused = append(comparisons, c), append(unused, skipped...)
 	}

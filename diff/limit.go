@@ -29,6 +29,9 @@ func ParseLimit(text string) (Limit, error) {
 	return Limit{event: parts[1], amount: parts[2] + parts[3], relative: parts[4] != ""}, nil
 }
 
+// Event returns the event that the limit names, or "" if it is on the compared one.
+func (l Limit) Event() string { return l.event }
+
 // String returns the limit as ParseLimit reads it.
 func (l Limit) String() string {
 	text := l.amount

@@ -42,8 +42,13 @@ type candidate struct {
 	// file and object are what it is matched by: the recorded ones after the user's renames.
 	file, object string
 	id           callgrind.Function
-	paired       bool
+	// counts holds its calls, and its exclusive count of the first event.
+	counts [2]int64
+	paired bool
 }
+
+// pairWith gives an old candidate the identity of a new one.
+func (c *candidate) pairWith(new *candidate) { c.id, c.paired, new.paired = new.id, true, true }
 
 // namesakes are the candidates of both sides that share a name.
 type namesakes [2][]*candidate
@@ -61,6 +66,9 @@ func identities(old, new []callgrind.Row, renames []Rename) (oldIDs, newIDs []ca
 			if seen[key] == nil {
 				id := callgrind.Function{Name: key.Name, File: row.File, Object: row.Object}
 				seen[key] = &candidate{file: key.File, object: key.Object, id: id}
+				if len(row.Exclusive) > 0 {
+					seen[key].counts = [2]int64{row.Calls, row.Exclusive[0]}
+				}
 				group := byName[key.Name]
 				if group == nil {
 					group = &namesakes{}
@@ -79,6 +87,9 @@ func identities(old, new []callgrind.Row, renames []Rename) (oldIDs, newIDs []ca
 				c.object = object
 			}
 		}
+	}
+	pairNameless(groups)
+	for _, group := range groups {
 		group.pair()
 	}
 	return idsOf(owners[oldSide]), idsOf(owners[newSide])
@@ -106,8 +117,8 @@ func (g *namesakes) pair() {
 		return
 	}
 	old, new := g[oldSide][0], g[newSide][0]
-	if len(g[oldSide]) == 1 && len(g[newSide]) == 1 && old.object == new.object {
-		old.id = new.id
+	if len(g[oldSide]) == 1 && len(g[newSide]) == 1 && old.object == new.object && !old.paired && !new.paired {
+		old.pairWith(new)
 		return
 	}
 	deepest := 0
@@ -117,8 +128,7 @@ func (g *namesakes) pair() {
 	for depth := deepest + 2; depth >= 0; depth-- {
 		g.pairBy(func(c *candidate) string { return c.object + "\x00" + pathEnd(c.file, depth) })
 	}
-	// An address names a function only within its object.
-	if strings.HasPrefix(new.id.Name, "0x") || new.id.Name == "???" {
+	if isNameless(new.id.Name) {
 		return
 	}
 	for depth := deepest + 2; depth >= 0; depth-- {
@@ -129,7 +139,7 @@ func (g *namesakes) pair() {
 func (g *namesakes) pairBy(key func(*candidate) string) {
 	unpaired := func(c *candidate) (string, bool) { return key(c), !c.paired }
 	for old, new := range uniquePairs(g[oldSide], g[newSide], unpaired) {
-		old.id, old.paired, new.paired = new.id, true, true
+		old.pairWith(new)
 	}
 }
 

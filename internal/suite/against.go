@@ -14,8 +14,8 @@ import (
 )
 
 // treeHint explains the likeliest cause of a failure that the user's own tree does not show.
-const treeHint = "each side runs in a temporary tree, which has no compiled files until it is built. " +
-	"Set `build` in " + FileName + " or give --build; `share` or --share lends a tree any other path"
+const treeHint = "both sides run in a temporary tree. If a case misses a compiled file there, set `build` in " +
+	FileName + " or give --build; if it misses another of your files, list that in `share` or give --share"
 
 // Sides are the results of one suite on two states of a repository.
 type Sides struct {
@@ -64,9 +64,6 @@ func (r *Runner) Against(ctx context.Context, s *Suite, rev string) (*Sides, err
 	if sides.add(&sides.New, s, s.Cases, current); ctx.Err() != nil {
 		return sides, context.Cause(ctx)
 	}
-	if slices.ContainsFunc(sides.New, func(r *result.Result) bool { return failed(r) && r.Check == nil }) {
-		r.Warn(treeHint)
-	}
 
 	old, err := b.visit(ctx, sides.Commit, rev)
 	if err != nil {
@@ -75,6 +72,9 @@ func (r *Runner) Against(ctx context.Context, s *Suite, rev string) (*Sides, err
 	sides.add(&sides.Old, s, s.Cases, old.measure(ctx, unchecked(s.Cases), current))
 	removed := old.removedCases()
 	sides.add(&sides.Old, s, removed, b.run(ctx, unchecked(removed), nil, old.prefix))
+	if slices.ContainsFunc(slices.Concat(sides.Old, sides.New), failed) {
+		r.Warn(treeHint)
+	}
 	return sides, context.Cause(ctx)
 }
 

@@ -195,7 +195,7 @@ func addTiming(r, timed *result.Result, err error, explained bool) {
 		r.Error = "the timing failed: " + cmp.Or(err, errors.New("it gave no result")).Error()
 	case failed(timed):
 		r.Error = "the timing failed: " + timed.Error
-	case err != nil && !explained && !errors.Is(err, context.Canceled):
+	case err != nil && !explained:
 		r.Error = err.Error()
 	default:
 		r.Time = timed.Time

@@ -154,11 +154,27 @@ func (s *Suite) Limited() bool {
 	return slices.ContainsFunc(s.Cases, func(c *Case) bool { return len(s.limitsOf(c)) > 0 })
 }
 
+// limitsOf returns a case's own limits, or else the suite's without those that are meant for other
+// cases. One that fits no case stays, so that the comparison refuses it.
 func (s *Suite) limitsOf(c *Case) []diff.Limit {
 	if c.Limits != nil {
 		return c.Limits
 	}
-	return s.Limits
+	return slices.DeleteFunc(slices.Clone(s.Limits), func(limit diff.Limit) bool {
+		fits := func(c *Case) bool { return c.mayMeasure(limit.Event()) }
+		return !fits(c) && (slices.ContainsFunc(s.Cases, fits) || slices.ContainsFunc(s.unselected, fits))
+	})
+}
+
+func (c *Case) mayMeasure(event string) bool {
+	switch counting := c.Timer.Counting; event {
+	case "time":
+		return c.Time
+	case "", "Ir":
+		return c.Count
+	default:
+		return c.Count && (counting.CacheSim || counting.BranchSim || len(counting.ValgrindArgs) > 0)
+	}
 }
 
 func (s *Suite) find(c *Case) *Case {

@@ -54,7 +54,7 @@ func (t *Tree) owns(name string) bool {
 // ignored files, and untracked data. An untracked source file is a change, so a commit gets it only
 // if it is in named, the paths that the cases mention. Compiled code is never lent.
 //
-// Lend returns what it lent, except for installed packages.
+// Lend returns what it lent, except for installed packages and empty files.
 func (t *Tree) Lend(ctx context.Context, named []string) ([]string, error) {
 	ignored, err := t.Repo.Ignored(ctx)
 	if err != nil {
@@ -70,7 +70,9 @@ func (t *Tree) Lend(ctx context.Context, named []string) ([]string, error) {
 			err = t.bring(folder, extent{large: true})
 		} else if source := filepath.Join(t.Repo.Root, name); t.lacks(name) && !strings.HasPrefix(t.slot, source) {
 			if size := measure(source); !size.products {
-				lent, err = append(lent, name), t.bring(name, size)
+				if err = t.bring(name, size); !size.empty {
+					lent = append(lent, name)
+				}
 			}
 		}
 		if err != nil {
@@ -100,7 +102,8 @@ func (t *Tree) bring(name string, size extent) error {
 
 // An extent describes a file or a folder.
 type extent struct {
-	large    bool
+	empty, large bool
+	// products says that it holds compiled code or profiles.
 	products bool
 }
 
@@ -115,7 +118,7 @@ func measure(path string) extent {
 		if info, err := entry.Info(); err == nil {
 			files, bytes = files+1, bytes+info.Size()
 		}
-		size = extent{large: files > mostCopiedFiles || bytes > mostCopiedBytes, products: isProduct(file)}
+		size = extent{empty: bytes == 0, large: files > mostCopiedFiles || bytes > mostCopiedBytes, products: isProduct(file)}
 		if size.products || files > mostExamined {
 			return fs.SkipAll
 		}
