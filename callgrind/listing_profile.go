@@ -46,7 +46,8 @@ func (p *Profile) addLeaf(f Function) Cost {
 // isInclusive tells --inclusive=yes, which leaves no mark, by its overlapping rows.
 func (l *listing) isInclusive(sum Cost) bool {
 	total := l.total[0]
-	if l.cachegrind || sum[0] <= total || slices.ContainsFunc(l.entries, func(e entry) bool { return e.cost[0] < 0 }) {
+	if l.cachegrind || total <= 0 || sum[0] <= total ||
+		slices.ContainsFunc(l.entries, func(e entry) bool { return e.cost[0] < 0 }) {
 		return false
 	}
 	hasRoot := slices.ContainsFunc(l.entries, func(e entry) bool { return e.cost[0] >= total-total/100 })

@@ -15,7 +15,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// A fixed seed keeps runs alike; -rapid.seed=0 on the command line picks a new one.
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "500"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "300"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}

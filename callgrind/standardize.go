@@ -1,15 +1,15 @@
 package callgrind
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // Standardize returns the function as another build of the same code would name it too: without
 // its object, the folders of its file, a symbol version, or the suffixes that compilers give to
 // copies and pieces of a function, such as ".isra.0" and " [clone .cold]".
 func (f Function) Standardize() Function {
-	return Function{Name: standardName(f.Name), File: f.File[strings.LastIndexAny(f.File, `/\`)+1:]}
+	if !strings.HasSuffix(f.File, ".go") { // in Go, "main.cold" is the whole name
+		f.Name = standardName(f.Name)
+	}
+	return Function{Name: f.Name, File: f.File[strings.LastIndexAny(f.File, `/\`)+1:]}
 }
 
 func standardName(name string) string {
@@ -24,7 +24,7 @@ func standardName(name string) string {
 				name = rest
 				continue
 			}
-		} else if found && (last == "cold" || last == "localalias") && !strings.ContainsAny(rest, "/ ") && rest != "main" {
+		} else if found && (last == "cold" || last == "localalias") {
 			name = rest
 			continue
 		}
@@ -33,7 +33,11 @@ func standardName(name string) string {
 }
 
 func isNumberedSuffix(word string) bool {
-	return slices.Contains([]string{"cold", "constprop", "isra", "part", "lto_priv", "localalias", "llvm", "__uniq", "specialized"}, word)
+	switch word {
+	case "cold", "constprop", "isra", "part", "lto_priv", "localalias", "llvm", "__uniq", "specialized":
+		return true
+	}
+	return false
 }
 
 // isSymbolVersion recognises the likes of "GLIBC_2.34".
@@ -69,7 +73,7 @@ func (f Function) IsNoise() bool {
 	switch standardName(f.Name) {
 	case "lookdict_unicode", "lookdict_unicode_nodummy", "lookdict_split", // up to 3.10
 		"_Py_dict_lookup", "unicodekeys_lookup_unicode", "unicodekeys_lookup_generic", // from 3.11
-		"_Py_dict_lookup_threadsafe", "unicodekeys_lookup_unicode_threadsafe": // free-threaded 3.13
+		"_Py_dict_lookup_threadsafe", "unicodekeys_lookup_unicode_threadsafe": // from 3.13
 		return true
 	}
 	return false
