@@ -156,6 +156,9 @@ func functions(w *bytes.Buffer, r *result.Result, l *listing, view View) error {
 	}
 	w.WriteByte('\n')
 	shown, rest := rows[:view.Limit(len(rows))], rows[view.Limit(len(rows)):]
+	if view.Tree {
+		return tree(w, l, shown, view)
+	}
 	title := ">EXCLUSIVE"
 	if l.inclusive {
 		title = ">INCLUSIVE"
@@ -181,7 +184,7 @@ func functions(w *bytes.Buffer, r *result.Result, l *listing, view View) error {
 	}
 	err := t.Write(w)
 	if bounded {
-		w.WriteString("≤ marks an upper bound: the function is in a cycle of calls, which hides the exact count\n")
+		w.WriteString(BoundNote)
 	}
 	return err
 }

@@ -23,6 +23,7 @@ type jsonFunction struct {
 	Exclusive jsonCost `json:"exclusive,omitzero"`
 	Inclusive jsonCost `json:"inclusive,omitzero"`
 	Bounded   bool     `json:"inclusive_is_bound,omitempty"`
+	jsonTree
 }
 
 // A jsonCost is an object with a count for each event, in the events' order.
@@ -103,9 +104,14 @@ func (v View) encodable(r *result.Result) (*jsonResult, error) {
 		shown.Baseline = nil
 	}
 	shown.Noise, shown.Functions = jsonCost{keys, l.noise}, make([]jsonFunction, v.Limit(len(l.rows)))
+	var trees map[callgrind.Function]jsonTree
+	if v.Tree {
+		trees = jsonTrees(l, jsonCost{keys: keys})
+	}
 	for i, row := range l.rows[:len(shown.Functions)] {
 		shown.Functions[i] = jsonFunction{
 			row.Function, row.Calls, jsonCost{keys, row.Exclusive}, jsonCost{keys, row.Inclusive}, row.Bounded,
+			trees[row.Function],
 		}
 	}
 	return shown, nil
