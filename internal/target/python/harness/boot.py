@@ -2,9 +2,8 @@
 
 Python's own importer keeps each folder's listing and looks at each file's size and times. That moves
 the heap, and with it the counts, when an unrelated file appears. This one only asks whether a file exists.
+Until it is in place nothing may be imported from the disk, not even __future__, so annotations are quoted.
 """
-
-from __future__ import annotations
 
 import posix
 import sys
@@ -22,15 +21,15 @@ if TYPE_CHECKING:
     from typing import Any, Callable
 
 # What to do to a module once it has been imported, by its name.
-after_import: dict[str, Callable[[Any], object]] = {}
+after_import: "dict[str, Callable[[Any], object]]" = {}
 
 
 class Loader(SourceFileLoader):
-    def path_stats(self, path: str) -> dict[str, Any]:
+    def path_stats(self, path: str) -> "dict[str, Any]":
         # Bytecode goes to a folder that lasts for one call of govgrind, so it cannot be stale.
         return {"mtime": 0, "size": None}
 
-    def exec_module(self, module: ModuleType) -> None:
+    def exec_module(self, module: "ModuleType") -> None:
         super().exec_module(module)
         if self.name in after_import:
             after_import[self.name](module)
@@ -46,7 +45,7 @@ def is_folder(path: str) -> bool:
 
 
 class Finder(FileFinder):
-    def find_spec(self, fullname: str, target: ModuleType | None = None) -> ModuleSpec | None:
+    def find_spec(self, fullname: str, target: "ModuleType | None" = None) -> "ModuleSpec | None":
         base = self.path + "/" + fullname.rpartition(".")[2]
         package = is_folder(base)
         for stem in (base + "/__init__", base) if package else (base,):
