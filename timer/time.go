@@ -33,12 +33,18 @@ func (t *Timer) Time(ctx context.Context, targets ...Target) ([]*result.Result, 
 	var results []*result.Result
 	var aftermath error
 	for i, sub := range subjects {
+		trial := trial{session: s, subject: sub, opts: opts, pace: thorough(s, sub), output: s.ws.Output, cases: len(subjects)}
 		if sub.Case != nil && ctx.Err() == nil {
 			s.ws.Progress(step("timing", sub.result.Name, i, len(subjects)))
-			trial := trial{session: s, subject: sub, opts: opts, pace: thorough(s, sub), output: s.ws.Output, cases: len(subjects)}
 			if err := trial.run(ctx); err != nil {
 				fail(sub.result, err)
 			}
+		}
+		if !trial.reachedHooks && !sub.result.Skipped && ctx.Err() == nil {
+			trial.failHooks(ctx)
+		}
+		if trial.aftermath != nil {
+			sub.result.Warn(trial.aftermath.Error())
 			aftermath = errors.Join(aftermath, trial.aftermath)
 		}
 		if ctx.Err() == nil || sub.result.Time != nil {
@@ -54,7 +60,7 @@ func thorough(s *session, sub subject) pace {
 	switch {
 	case s.Warmup != nil:
 		p.warmup = *s.Warmup
-	case sub.Describe().Harness:
+	case sub.result.Kind != result.Command:
 		p.warmup = 1
 	}
 	return p

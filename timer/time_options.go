@@ -29,10 +29,11 @@ type TimeOptions struct {
 }
 
 // A Hook starts just before the measured runs of a case, once setup and warm-up are over.
+// An error from it fails the case.
 //
-// Unless the hook fails, its end function is called when the runs are over, even if the target
-// failed or the context has ended. Its argument is that failure, or nil. An error from a hook fails
-// the case. One from end, or from Cleanup, is a warning beside the samples, and Time returns it too.
+// The end function, if it returns one, is called when the runs are over, even if the target failed
+// or the context has ended. Its argument is that failure, or nil. An error from end becomes
+// a warning beside the samples, and Time returns it too.
 type Hook func(ctx context.Context, region Region) (end func(failure error) error, err error)
 
 // A Region is what a Hook surrounds.
@@ -41,6 +42,9 @@ type Region struct {
 	Case *result.Result
 	// Cases is how many cases this call of Time has.
 	Cases int
+	// Failure is set if the case failed earlier: in its build, setup or warm-up. There is then no
+	// process, and the hooks end as soon as they have started.
+	Failure error
 	// PID is the target's process. It waits until every hook has started.
 	PID int
 	// BeforeExec says that the target is a command, and that PID has yet to execute it.

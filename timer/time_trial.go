@@ -56,7 +56,8 @@ type trial struct {
 	abort context.CancelCauseFunc
 	group *proc.Group
 	// began is when the first iteration started.
-	began time.Time
+	began        time.Time
+	reachedHooks bool
 	// aftermath is what failed once the runs were over. It does not spoil the samples.
 	aftermath error
 }
@@ -77,9 +78,7 @@ func (t *trial) run(ctx context.Context) (err error) {
 		r = &loopRunner{trial: t}
 	}
 	timing, err := t.measure(r)
-	if t.aftermath = errors.Join(t.aftermath, r.stop()); t.aftermath != nil {
-		t.result.Warn(t.aftermath.Error())
-	}
+	t.aftermath = errors.Join(t.aftermath, r.stop())
 	if err != nil {
 		return err
 	}
@@ -109,7 +108,7 @@ func (t *trial) measure(r runner) (*cycles.Timing, error) {
 	if err != nil {
 		return nil, err
 	}
-	region.Case, region.Cases = t.result, t.cases
+	region.Case, region.Cases, t.reachedHooks = t.result, t.cases, true
 	var measured []float64
 	err = t.hooked(region, t.opts.Hooks, func() (err error) {
 		start := time.Now()
@@ -172,9 +171,21 @@ func (t *trial) hooked(region Region, hooks []Hook, measure func() error) error 
 		return err
 	}
 	err = t.hooked(region, hooks[1:], measure)
-	defer t.watch()()
-	t.aftermath = errors.Join(t.aftermath, end(err))
+	if end != nil {
+		defer t.watch()()
+		t.aftermath = errors.Join(t.aftermath, end(err))
+	}
 	return err
+}
+
+// failHooks tells the hooks of a case that failed before its region.
+func (t *trial) failHooks(ctx context.Context) {
+	t.ctx, t.abort = context.WithCancelCause(ctx)
+	defer t.abort(nil)
+	region := Region{Case: t.result, Cases: t.cases, Failure: errors.New(t.result.Error)}
+	if err := t.hooked(region, t.opts.Hooks, func() error { return region.Failure }); !errors.Is(err, region.Failure) {
+		t.aftermath = errors.Join(t.aftermath, err)
+	}
 }
 
 // watched runs one step. If that takes longer than the timeout, the trial's processes are killed.

@@ -182,6 +182,9 @@ func (a *app) monitorTarget(cmd *cobra.Command, f *monitorFlags, args []string) 
 
 // follow samples a region. If an output fails, it calls abort.
 func (f *monitorFlags) follow(region timer.Region, abort func(error)) (end func(error) error, err error) {
+	if region.Failure != nil {
+		return nil, nil
+	}
 	if region.Cases > 1 {
 		return nil, errSeveralCases
 	}

@@ -24,13 +24,17 @@ func (c commands) start(ctx context.Context, s site) (func(error) error, error) 
 	if err != nil {
 		return nil, err
 	}
+	pid := strconv.Itoa(s.PID)
+	if s.Failure != nil {
+		c.before, pid = "", "" // to kill, 0 would mean the hook's whole group
+	}
 	run := func(ctx context.Context, flag, script string, env ...string) error {
 		if script == "" {
 			return nil
 		}
 		cmd := exec.Command("/bin/sh", "-c", script)
 		cmd.Dir = c.workDir
-		cmd.Env = append(cmd.Environ(), "GOVGRIND_PID="+strconv.Itoa(s.PID), "GOVGRIND_CASE="+s.Case.Name, "GOVGRIND_DIR="+s.dir)
+		cmd.Env = append(cmd.Environ(), "GOVGRIND_PID="+pid, "GOVGRIND_CASE="+s.Case.Name, "GOVGRIND_DIR="+s.dir)
 		cmd.Env = append(cmd.Env, env...)
 		if err := shell.run(ctx, cmd); err != nil {
 			return fmt.Errorf("the %s hook %q failed: %w", flag, script, err)

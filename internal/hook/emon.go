@@ -35,6 +35,9 @@ func (e emon) command(dir string, args ...string) *exec.Cmd {
 }
 
 func (e emon) start(ctx context.Context, s site) (func(error) error, error) {
+	if s.Failure != nil {
+		return nil, nil
+	}
 	shell, err := newShell(ctx, s)
 	if err != nil {
 		return nil, err

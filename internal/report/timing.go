@@ -27,8 +27,10 @@ func Timing(w io.Writer, r *result.Result) error {
 	if seconds := inSeconds(t, t.Median); t.Clock == cycles.TSC && seconds != "" {
 		answer += "   " + seconds
 	}
-	if answer += "   per run"; r.Kind != result.Command {
-		answer = strings.TrimSuffix(answer, "run") + "iteration"
+	if r.Kind == result.Command {
+		answer += "   per run"
+	} else {
+		answer += "   per iteration"
 	}
 	var text bytes.Buffer
 	fmt.Fprintf(&text, "%s   %s\n", Shorten(r.Name, max(Width-3-Columns(answer), narrowest)), answer)
@@ -72,6 +74,9 @@ func timingFacts(r *result.Result) *Table {
 	}
 	if t.Overhead != 0 {
 		add("overhead", "%s for the clock and the empty loop, subtracted", figure(t, t.Overhead))
+		if t.Q1 <= 0 {
+			add("", "the statement is too quick to tell from that")
+		}
 	}
 	if u := t.Usage; u != nil {
 		add("CPU time", "%s user, %s system", duration(u.User/1e9), duration(u.System/1e9))
@@ -95,7 +100,11 @@ func statistics(t *cycles.Timing) *Table {
 	add("min", t.Min, "")
 	add("median", t.Median, "")
 	add("mean", t.Mean, "")
-	add("filtered mean", t.FilteredMean, "without "+Plural(int64(t.Outliers), "outlier")+" beyond 1.5 IQR of the quartiles")
+	if t.Outliers == 0 {
+		add("filtered mean", t.FilteredMean, "no outliers")
+	} else {
+		add("filtered mean", t.FilteredMean, "without "+Plural(int64(t.Outliers), "outlier")+" beyond 1.5 IQR of the quartiles")
+	}
 	add("max", t.Max, "")
 	add("std dev", *t.StdDev, "")
 	if variance := strconv.FormatFloat(*t.Variance, 'g', 4, 64); t.Clock == cycles.TSC {

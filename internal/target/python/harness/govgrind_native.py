@@ -8,7 +8,7 @@ import posix
 import sys
 from time import monotonic_ns, thread_time_ns  # by name, since the setup may patch the module
 
-from govgrind_case import Case, Loop, UsageError, leave
+from govgrind_case import SHARED, Case, Loop, UsageError, leave
 from govgrind_machine import Function, Routine, Word, symbol
 
 TYPE_CHECKING = False
@@ -48,9 +48,9 @@ class Task:
 
 def arm64_counter() -> Callable[[], int]:
     # Code that is mapped from a file, unlike code written to memory, needs no flush of the caches.
-    file = posix.memfd_create("counter")
-    posix.write(file, bytes.fromhex(COUNTER_ARM64))
-    page = mmap.mmap(file, 0, mmap.MAP_PRIVATE, mmap.PROT_READ | mmap.PROT_WRITE | mmap.PROT_EXEC)
+    with open(f"{SHARED}/counter-{posix.getpid()}", "w+b", buffering=0) as file:
+        file.write(bytes.fromhex(COUNTER_ARM64))
+        page = mmap.mmap(file.fileno(), 0, mmap.MAP_PRIVATE, mmap.PROT_READ | mmap.PROT_WRITE | mmap.PROT_EXEC)
     read = Function(_ctypes.addressof(Word.from_buffer(page)))
     read.page = page  # type: ignore[attr-defined]
     return read
