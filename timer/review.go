@@ -12,8 +12,7 @@ import (
 // review adds the warnings that a fresh count calls for.
 func review(r *result.Result) error {
 	if !valgrind.FixesAddresses() {
-		r.Warn("this system refuses to turn off address randomisation, so counts may vary slightly; " +
-			"in Docker, run with --security-opt seccomp=unconfined")
+		r.Warn(valgrind.AddressHint)
 	}
 	if (r.Kind == result.C || r.Kind == result.CPP) && r.Baseline != nil && r.Total["Ir"] < r.Number {
 		r.Warn("the statement costs less than one instruction, so the compiler optimised it away: " +

@@ -1,5 +1,152 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"strings"
 
-func (a *app) doctorVerb() *cobra.Command { return &cobra.Command{Use: "doctor"} }
+	"github.com/spf13/cobra"
+
+	"github.com/govgrind/govgrind/cycles"
+	"github.com/govgrind/govgrind/internal/monitor"
+	"github.com/govgrind/govgrind/internal/proc"
+	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/valgrind"
+	"github.com/govgrind/govgrind/timer"
+)
+
+// A finding says how well one part of govgrind works here.
+type finding struct {
+	Name string `json:"name"`
+	OK   bool   `json:"ok"`
+	// Works describes what was found, and Advice says how to get the rest.
+	Works  string `json:"works,omitempty"`
+	Advice string `json:"advice,omitempty"`
+}
+
+// A checkup returns what works, if anything does, and what to do about the rest.
+type checkup func(context.Context) (works, advice string)
+
+func (a *app) doctorVerb() *cobra.Command {
+	var asJSON bool
+	var valgrindPath, interpreter string
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Say what works on this machine, and how to get the rest",
+		Long: `Doctor tries each part of govgrind, by really counting where it can.
+It exits with 1 if nothing can be counted, because valgrind does not work.`,
+		Example: "  govgrind doctor\n  govgrind doctor --interpreter .venv/bin/python",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			findings := a.examine(cmd.Context(), valgrindPath, interpreter)
+			if err := cmp.Or(context.Cause(cmd.Context()), a.printFindings(findings, asJSON)); err != nil || findings[0].OK {
+				return err
+			}
+			return errFailed
+		},
+	}
+	cmd.Flags().StringVar(&valgrindPath, "valgrind", "", "try the valgrind at `PATH`")
+	cmd.Flags().StringVar(&interpreter, "interpreter", "", "try the Python at `PATH`")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func (a *app) examine(ctx context.Context, valgrindPath, interpreter string) (findings []finding) {
+	t := &timer.Timer{Counting: timer.CountOptions{Valgrind: valgrindPath, NoBaseline: true, Cycles: new(false)}}
+	for _, part := range []struct {
+		name  string
+		check checkup
+	}{
+		{"valgrind", counts(t, timer.Command{Args: []string{"true"}}, "valgrind")},
+		{"fixed addresses", fixedAddresses},
+		{"Python", counts(t, timer.Python{Stmt: "pass", Interpreter: interpreter}, "python")},
+		{"C", counts(t, timer.C{}, "compiler")},
+		{"C++", counts(t, timer.CPP{}, "compiler")},
+		{"Go", installed("for --go, install Go", "go", "version")},
+		{"git", installed("for --against and bisect, install git", "git", "--version")},
+		{"Graphviz", installed("for the graph in view, install graphviz", "dot", "-V")},
+		{"cycle counter", cycleCounter},
+		{"perf events", func(context.Context) (string, string) { return monitor.CheckEvents() }},
+		{"resctrl", func(context.Context) (string, string) { return monitor.CheckResctrl(monitor.DefaultResctrl) }},
+	} {
+		a.stderr.progress("trying " + part.name)
+		works, advice := part.check(ctx)
+		if len(findings) > 0 && advice != "" && advice == findings[0].Advice {
+			advice = "needs valgrind"
+		}
+		findings = append(findings, finding{part.name, works != "", works, advice})
+	}
+	return findings
+}
+
+// counts tries a target, and reports one entry of its toolchain.
+func counts(t *timer.Timer, target timer.Target, tool string) checkup {
+	return func(ctx context.Context) (works, advice string) {
+		results, err := t.Count(ctx, target)
+		if len(results) > 0 && results[0].Error != "" {
+			err = errors.New(results[0].Error)
+		}
+		if err != nil {
+			return "", err.Error()
+		}
+		for _, warning := range results[0].Warnings {
+			if strings.Contains(warning, "debug symbols") {
+				advice = warning
+			}
+		}
+		return results[0].Toolchain[tool], advice
+	}
+}
+
+func installed(advice string, command ...string) checkup {
+	return func(ctx context.Context) (string, string) {
+		var output proc.Tail
+		cmd := exec.Command(command[0], command[1:]...)
+		cmd.Stdout, cmd.Stderr = &output, &output
+		if proc.Run(ctx, cmd) != nil {
+			return "", advice
+		}
+		return strings.TrimSpace(string(output.Bytes())), ""
+	}
+}
+
+func fixedAddresses(context.Context) (works, advice string) {
+	if valgrind.FixesAddresses() {
+		return "address randomisation can be turned off", ""
+	}
+	return "", valgrind.AddressHint
+}
+
+func cycleCounter(context.Context) (works, advice string) {
+	counter, err := cycles.Calibrate()
+	if err != nil {
+		return "", err.Error()
+	}
+	if !counter.Invariant {
+		advice = "its rate follows the processor's, so prefer --clock wall"
+	}
+	return fmt.Sprintf("%s at %.3f GHz", counter.Name, counter.Hz/1e9), advice
+}
+
+func (a *app) printFindings(findings []finding, asJSON bool) error {
+	if asJSON {
+		return a.printJSON(map[string]any{"version": jsonVersion, "checks": findings})
+	}
+	a.stderr.clear()
+	indent := strings.Repeat(" ", 22)
+	var text strings.Builder
+	for _, f := range findings {
+		lead := fmt.Sprintf("%-3s  %-15s  ", map[bool]string{true: "yes", false: "no"}[f.OK], f.Name)
+		for line := range strings.Lines(report.CleanLines(f.Works + "\n" + f.Advice)) {
+			if line = strings.TrimSpace(line); line != "" {
+				text.WriteString(report.Wrap(lead+line, indent) + "\n")
+				lead = indent
+			}
+		}
+	}
+	_, err := fmt.Fprint(a.stdout, text.String())
+	return err
+}

@@ -63,7 +63,7 @@ func overview(results []*result.Result, event string, count counter) *Table {
 			}
 		}
 		if cells[0], cells[3] = mark(cells[0], r), ratios[r]; r.Time != nil {
-			cells[4] = figure(r.Time, r.Time.Median) + " " + Shorten(r.Time.Unit, 6)
+			cells[4] = figure(r.Time, r.Time.Median)
 		}
 		if r.Allocations != nil {
 			cells[5], cells[6] = PerIteration(r.Allocations.Count, r.Number), PerIteration(r.Allocations.Bytes, r.Number)
@@ -186,7 +186,7 @@ func cell(r *result.Result, count counter) string {
 		return mark(PerIteration(total, r.Number), r)
 	}
 	if r.Time != nil {
-		return figure(r.Time, r.Time.Median) + " " + Shorten(r.Time.Unit, 6)
+		return figure(r.Time, r.Time.Median)
 	}
 	return mark("", r)
 }

@@ -126,8 +126,7 @@ func briefTime(r *result.Result) string {
 	if r.Kind == result.Command {
 		per = "per run"
 	}
-	return fmt.Sprintf("%s %s %s (median of %d; this one varies)",
-		figure(r.Time, r.Time.Median), Clean(r.Time.Unit), per, len(r.Time.Samples))
+	return fmt.Sprintf("%s %s (median of %d; times vary)", figure(r.Time, r.Time.Median), per, len(r.Time.Samples))
 }
 
 func repeats(r *result.Repeats) string {

@@ -18,6 +18,10 @@ import (
 const InstallHint = "install it with `sudo apt-get install valgrind` (or dnf, pacman, conda), " +
 	"or give its path with --valgrind"
 
+// AddressHint is for a system on which FixesAddresses is false.
+const AddressHint = "this system refuses to turn off address randomisation, so counts may vary slightly; " +
+	"in Docker, run with --security-opt seccomp=unconfined"
+
 // Options chooses what callgrind records.
 type Options struct {
 	// Path is the valgrind to use; empty means the one on PATH.

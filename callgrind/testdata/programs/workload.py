@@ -5,7 +5,17 @@ import inspect
 import json
 import pickle
 
-for name in ("asyncio", "ast", "decimal", "difflib", "email.parser", "logging", "random", "unittest", "xml.dom.minidom"):
+for name in (
+    "asyncio",
+    "ast",
+    "decimal",
+    "difflib",
+    "email.parser",
+    "logging",
+    "random",
+    "unittest",
+    "xml.dom.minidom",
+):
     importlib.import_module(name)
 records = [{"a": i, "b": str(i), "c": [1.5 * i] * 3} for i in range(2000)]
 json.loads(json.dumps(records))

@@ -8,10 +8,10 @@ Until it is in place nothing may be imported from the disk, not even __future__,
 import posix
 import sys
 from _frozen_importlib import ModuleSpec
-from _frozen_importlib_external import (
+from _frozen_importlib_external import (  # type: ignore[attr-defined]
     FileFinder,
     SourceFileLoader,
-    _get_supported_file_loaders,  # type: ignore[attr-defined]
+    _get_supported_file_loaders,
     spec_from_file_location,
 )
 

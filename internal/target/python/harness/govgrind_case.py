@@ -80,8 +80,9 @@ class Case:
         self.boot = sys.modules["__main__"]  # it owns the importer, and is about to be replaced
         with open(self.path, "rb", buffering=0) as file:
             fields = file.read().decode("utf-8", "surrogateescape").split("\0")
-        self.stmt, self.setup, self.script, self.globals, self.pickle, self.search_path = fields[:6]
-        self.threads, self.number, self.warmup, self.frames = fields[6:]
+        self.stmt, self.setup, self.script = fields[0], fields[1], fields[2]
+        self.globals, self.pickle, self.search_path = fields[3], fields[4], fields[5]
+        self.threads, self.number, self.warmup, self.frames = fields[6], fields[7], fields[8], fields[9]
 
     def set_up(self, after_import: Hooks) -> Loop:
         """Runs the setup in a new __main__, where pickles look for their classes."""

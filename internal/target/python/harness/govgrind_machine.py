@@ -29,9 +29,7 @@ class Routine:
     """Machine code that takes one argument: the address of an array of words."""
 
     def __init__(self, code: str, words: list[int]) -> None:
-        self.page = mmap.mmap(
-            -1, mmap.PAGESIZE, mmap.MAP_PRIVATE, mmap.PROT_READ | mmap.PROT_WRITE | mmap.PROT_EXEC
-        )
+        self.page = mmap.mmap(-1, mmap.PAGESIZE, mmap.MAP_PRIVATE, mmap.PROT_READ | mmap.PROT_WRITE | mmap.PROT_EXEC)
         self.page.write(bytes.fromhex(code))
         self.address = _ctypes.addressof(Word.from_buffer(self.page))
         self.function = Function(self.address)
