@@ -1,5 +1,220 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
-func (a *app) exportVerb() *cobra.Command { return &cobra.Command{Use: "export"} }
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/export"
+	"github.com/govgrind/govgrind/internal/atomicfile"
+	"github.com/govgrind/govgrind/result"
+)
+
+// formatHTML is the one format that package export does not write.
+const formatHTML export.Format = "html"
+
+const exportHelp = `Export writes a result for another tool, with the baseline subtracted.
+
+  FORMAT     EXTENSION          FOR
+  pprof      any other          go tool pprof
+  html       .html              a browser: one file that works offline
+  folded     .folded            speedscope, flamegraph.pl
+  callgrind  .callgrind         KCachegrind, callgrind_annotate
+  gobench    .bench             benchstat
+  bmf        .bmf.json          Bencher
+  gha        .gha.json          github-action-benchmark
+  csv        .csv               a spreadsheet: one row for each function
+
+`
+
+func (a *app) exportVerb() *cobra.Command {
+	var subject subjectFlags
+	var output, formatName string
+	cmd := &cobra.Command{
+		Use:   "export [flags] [INPUT] -o FILE",
+		Short: "Write a result for pprof, a browser, a flame graph or a benchmark tracker",
+		Long:  exportHelp + inputHelp,
+		Example: `  govgrind export b.gvg -o b.pb.gz && go tool pprof -top b.pb.gz
+  govgrind export b.gvg --base a.gvg -o report.html
+  govgrind export --format gobench > new.txt`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			format, err := chooseFormat(formatName, output)
+			if err != nil {
+				return err
+			}
+			if subject.base != "" && format != formatHTML && !format.Compares() {
+				return usagef("the %s format cannot hold a comparison: --base goes with pprof, html, folded and csv", format)
+			}
+			if err := a.checkExport(format, output, optional(args), subject.base); err != nil {
+				return err
+			}
+			run, err := subject.open(cmd.Context(), a, optional(args))
+			if err != nil {
+				return err
+			}
+			return a.writeExport(cmd.Context(), output, func(w io.Writer) ([]string, error) {
+				return export.Write(w, format, run.Results, subject.Options)
+			})
+		},
+	}
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`; - is standard output, the default for text")
+	cmd.Flags().StringVar(&formatName, "format", "", "write this `FORMAT` (default: by the extension, else pprof)")
+	subject.register(cmd.Flags())
+	return cmd
+}
+
+// subjectFlags choose what export and view show.
+type subjectFlags struct {
+	export.Options
+	base    string
+	renames []string
+	include []string
+}
+
+func (s *subjectFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&s.base, "base", "", "show the change since `OLD`, another INPUT")
+	flags.StringVar(&s.Name, "name", "", "take only the result called `NAME`")
+	flags.StringVar(&s.Event, "event", "", "put `EVENT` first (default Ir)")
+	flags.StringArrayVar(&s.renames, "rename", nil, "with --base, match functions after replacing `REGEXP=TO`")
+	flags.StringArrayVarP(&s.include, "include", "I", nil, "read source from `DIR` as well as from this project")
+}
+
+// open reads the input, completes the options, and prints the warnings of the chosen results.
+func (s *subjectFlags) open(ctx context.Context, a *app, input string) (*result.Run, error) {
+	if input == "-" && s.base == "-" {
+		return nil, usagef("standard input can be only one of INPUT and --base")
+	}
+	if len(s.renames) > 0 && s.base == "" {
+		return nil, usagef("--rename needs --base")
+	}
+	for _, text := range s.renames {
+		rename, err := diff.ParseRename(text)
+		if err != nil {
+			return nil, usagef("--rename: %v", err)
+		}
+		s.Renames = append(s.Renames, rename)
+	}
+	run, err := a.open(ctx, input)
+	if err != nil {
+		return nil, err
+	}
+	if s.base != "" {
+		base, err := a.open(ctx, s.base)
+		if err != nil {
+			return nil, err
+		}
+		if s.Base = base.Results; len(s.Base) == 0 {
+			return nil, fmt.Errorf("%s holds no results", s.base)
+		}
+	}
+	for _, r := range slices.Concat(run.Results, s.Base) {
+		if s.Name == "" || s.Name == r.Name {
+			a.warn(r.Warnings...)
+		}
+	}
+	return run, nil
+}
+
+func chooseFormat(name, output string) (export.Format, error) {
+	formats := []struct {
+		format     export.Format
+		extensions string
+	}{
+		{export.Pprof, ".pb.gz .pprof"},
+		{formatHTML, ".html .htm"},
+		{export.Folded, ".folded .collapsed"},
+		{export.Callgrind, ".callgrind"},
+		{export.GoBench, ".bench .gobench"},
+		{export.BMF, ".bmf.json .bmf"},
+		{export.GHA, ".gha.json .gha"},
+		{export.CSV, ".csv"},
+	}
+	file := strings.ToLower(filepath.Base(output))
+	hasExtension := func(extension string) bool { return strings.HasSuffix(file, extension) }
+	var names []string
+	for _, f := range formats {
+		if name == string(f.format) || name == "" && slices.ContainsFunc(strings.Fields(f.extensions), hasExtension) {
+			return f.format, nil
+		}
+		names = append(names, string(f.format))
+	}
+	switch {
+	case name != "":
+		return "", usagef("there is no format called %q; there are %s", name, strings.Join(names, ", "))
+	case strings.HasPrefix(file, "callgrind.out"):
+		return export.Callgrind, nil
+	case hasExtension(".json"):
+		return "", usagef("two formats are JSON: choose with --format bmf or --format gha")
+	case hasExtension(".gvg"):
+		return "", usagef("export writes other tools' formats; `govgrind merge INPUT -o %s` writes a .gvg file", output)
+	}
+	return export.Pprof, nil
+}
+
+// checkExport refuses an output that would be unreadable, unwritable, or the end of an input.
+func (a *app) checkExport(format export.Format, output string, inputs ...string) error {
+	if format == export.Pprof && (output == "" || output == "-" && isTerminal(a.stdout)) {
+		return usagef("a pprof profile is binary: name a file, as in -o profile.pb.gz")
+	}
+	if output == "" || output == "-" {
+		return nil
+	}
+	if out, err := os.Stat(output); err == nil && out.Mode().IsRegular() {
+		for _, input := range inputs {
+			if in, err := os.Stat(input); err == nil && os.SameFile(in, out) {
+				return usagef("%s is an input, and exporting would replace it: choose another output", output)
+			}
+		}
+	}
+	return atomicfile.Check(output)
+}
+
+// writeExport sends what write produces to a file or to standard output, then prints its warnings.
+func (a *app) writeExport(ctx context.Context, output string, write func(io.Writer) ([]string, error)) error {
+	var warnings []string
+	var failure error
+	produce := func(w io.Writer) error {
+		guarded := &interruptibleWriter{ctx: ctx, w: w}
+		if warnings, failure = write(guarded); guarded.err != nil {
+			failure = nil
+			return guarded.err
+		}
+		return failure
+	}
+	var err error
+	if output == "" || output == "-" {
+		err = produce(a.stdout)
+	} else {
+		a.stderr.progress("writing " + output)
+		err = atomicfile.Write(output, produce)
+		a.stderr.clear()
+	}
+	if failure != nil { // not the file's fault
+		return failure
+	}
+	a.warn(warnings...)
+	return err
+}
+
+// An interruptibleWriter fails once its context has ended, and remembers why it failed.
+type interruptibleWriter struct {
+	ctx context.Context //nolint:containedctx // Write takes none
+	w   io.Writer
+	err error
+}
+
+func (i *interruptibleWriter) Write(p []byte) (n int, err error) {
+	if i.err = context.Cause(i.ctx); i.err == nil {
+		n, i.err = i.w.Write(p)
+	}
+	return n, i.err
+}

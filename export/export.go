@@ -1,0 +1,197 @@
+// Package export writes results in the formats of other tools: profile viewers, flame graph
+// makers, benchmark trackers and spreadsheets. All counts have the baseline subtracted.
+package export
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/cases"
+	"github.com/govgrind/govgrind/internal/stack"
+	"github.com/govgrind/govgrind/result"
+)
+
+// A Format is another tool's file format.
+type Format string
+
+// The formats. The first three hold the profile of one result; the others hold any number of results.
+const (
+	// Pprof is pprof's gzipped protocol buffer, with every event as a sample type.
+	Pprof Format = "pprof"
+	// Folded is one line for each stack, for speedscope and flamegraph.pl.
+	Folded Format = "folded"
+	// Callgrind is callgrind's own format, for KCachegrind.
+	Callgrind Format = "callgrind"
+	// GoBench is the text that Go benchmarks print, for benchstat.
+	GoBench Format = "gobench"
+	// BMF is the Bencher Metric Format.
+	BMF Format = "bmf"
+	// GHA is the JSON of github-action-benchmark's customSmallerIsBetter tool.
+	GHA Format = "gha"
+	// CSV is a table with one row for each function of each result.
+	CSV Format = "csv"
+)
+
+// Compares reports whether the format can hold a comparison: see Options.Base.
+func (f Format) Compares() bool { return f == Pprof || f == Folded || f == CSV }
+
+// Options chooses what is written.
+type Options struct {
+	// Name keeps only the results with this name.
+	Name string
+	// Base, if not nil, holds the older results to compare with. Cases and functions are matched as
+	// package diff matches them, after Renames.
+	Base    []*result.Result
+	Renames []diff.Rename
+	// Event is the one that Folded holds and that Pprof shows first. Empty means Ir, or else the first.
+	Event string
+}
+
+// Write writes results in a format. The warnings say what was left out or changed to fit it.
+func Write(w io.Writer, format Format, results []*result.Result, opts Options) (warnings []string, err error) {
+	write, ok := map[Format]func(*exporter) error{
+		Pprof:     (*exporter).pprof,
+		Folded:    (*exporter).folded,
+		Callgrind: (*exporter).callgrind,
+		GoBench:   (*exporter).gobench,
+		BMF:       (*exporter).bmf,
+		GHA:       (*exporter).gha,
+		CSV:       (*exporter).csv,
+	}[format]
+	if !ok {
+		return nil, fmt.Errorf("there is no format called %q", format)
+	}
+	if opts.Base != nil && !format.Compares() {
+		return nil, fmt.Errorf("the %s format cannot hold a comparison", format)
+	}
+	e := &exporter{Options: opts, w: bufio.NewWriterSize(w, 64<<10), format: format}
+	if e.cases, err = cases.List(results, opts.Base, opts.Name); err != nil {
+		return nil, err
+	}
+	if err := write(e); err != nil {
+		return nil, err
+	}
+	return e.warnings, e.w.Flush()
+}
+
+// An exporter writes one file. Its writer keeps the first error until it is flushed.
+type exporter struct {
+	Options
+	w        *bufio.Writer
+	format   Format
+	cases    []cases.Case
+	warnings []string
+}
+
+func (e *exporter) warn(format string, args ...any) {
+	e.warnings = append(e.warnings, fmt.Sprintf(format, args...))
+}
+
+// usable returns the cases against which there is no objection, and warns of the others.
+func (e *exporter) usable(objection func(cases.Case) error) ([]cases.Case, error) {
+	var usable []cases.Case
+	var objections []error
+	for _, c := range e.cases {
+		if err := objection(c); err != nil {
+			objections = append(objections, err)
+			e.warn("left out: %v", err)
+		} else {
+			usable = append(usable, c)
+		}
+	}
+	if usable == nil {
+		return nil, errors.Join(objections...)
+	}
+	return usable, nil
+}
+
+func (e *exporter) counted() ([]cases.Case, error) {
+	return e.usable(func(c cases.Case) error { return c.Uncounted(e.Base != nil) })
+}
+
+func (e *exporter) load(c cases.Case, opts callgrind.Options) (*cases.Profile, error) {
+	p, err := c.Profile(opts, e.Renames...)
+	if err != nil {
+		return nil, err
+	}
+	e.warnings = append(e.warnings, p.Notes...)
+	return p, nil
+}
+
+// only returns the one profile for a format that holds no more.
+func (e *exporter) only(opts callgrind.Options) (title string, p *cases.Profile, err error) {
+	counted, err := e.counted()
+	if err != nil {
+		return "", nil, err
+	}
+	if len(counted) > 1 {
+		return "", nil, fmt.Errorf("a %s profile holds one result, and there are %d; choose with --name:%s",
+			e.format, len(counted), cases.Titles(counted))
+	}
+	if p, err = e.load(counted[0], opts); err != nil {
+		return "", nil, err
+	}
+	if !stack.HasExclusive(p.Profile) {
+		return "", nil, fmt.Errorf("%s lists only inclusive counts, and a %s profile needs exclusive ones: "+
+			"use the callgrind file itself", counted[0].Title, e.format)
+	}
+	return counted[0].Title, p, nil
+}
+
+// fit returns the stacks of a profile, and warns if they are not to be trusted.
+func (e *exporter) fit(p *cases.Profile, event int) *stack.Set {
+	stacks := stack.Fit(p.Profile, p.Names[event])
+	if stacks.Doubtful() {
+		e.warn("%s", stacks.Fidelity())
+	}
+	return stacks
+}
+
+// negatives returns how many functions count less than zero in a column, and their sum.
+func negatives(p *cases.Profile, column int) (functions int, sum int64) {
+	for _, row := range p.Rows {
+		if count := row.Exclusive[column]; count < 0 {
+			functions, sum = functions+1, sum+count
+		}
+	}
+	return functions, sum
+}
+
+// warnOfNegatives says what became of the functions that count less than zero in some columns.
+func (e *exporter) warnOfNegatives(p *cases.Profile, outcome string, columns ...int) {
+	var sums []string
+	for _, column := range columns {
+		if functions, sum := negatives(p, column); functions > 0 {
+			name := p.Events[column]
+			if column >= len(p.Names) {
+				name += " of the base"
+			}
+			sums = append(sums, fmt.Sprintf("%d with %d %s", functions, sum, name))
+		}
+	}
+	if sums != nil {
+		e.warn("some functions have negative counts (%s); %s", strings.Join(sums, ", "), outcome)
+	}
+}
+
+// oneLine makes a name safe for a format of lines, in which it cannot be empty.
+func oneLine(name string) string {
+	if strings.TrimSpace(name) == "" {
+		return unknown
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, name)
+}
+
+// unknown is valgrind's name for what has none.
+const unknown = "???"

@@ -1,0 +1,117 @@
+package cases
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/stack"
+)
+
+// A Profile is the counts of a case, with the baseline subtracted. Those of a comparison stand side
+// by side, as stack.Join lays them.
+type Profile struct {
+	*callgrind.Profile
+	// Names lists each event once. An event's index is its column; Base gives the base's.
+	Names    []string
+	Compared bool
+	// Number is how many iterations the counts cover, or 0 if that is not known.
+	Number int64
+	// Notes says what was done to make the sides comparable.
+	Notes []string
+}
+
+// Profile reads the counts of a case. If it has a base, functions are matched as diff matches them.
+func (c Case) Profile(opts callgrind.Options, renames ...diff.Rename) (*Profile, error) {
+	after, err := c.New.Profile(opts)
+	if err != nil {
+		return nil, err
+	}
+	if c.Old == nil {
+		return &Profile{Profile: after, Names: after.Events, Number: c.New.Number}, nil
+	}
+	before, err := c.Old.Profile(opts)
+	if err != nil {
+		return nil, err
+	}
+	joined, err := stack.Join(diff.Match(before, after, renames...))
+	if err != nil {
+		return nil, err
+	}
+	if !stack.HasExclusive(joined) && !stack.HasInclusive(joined) {
+		return nil, errors.New("one side has only exclusive counts and the other only inclusive ones")
+	}
+	p := &Profile{Profile: joined, Names: joined.Events[:len(joined.Events)/2], Compared: true}
+	if stack.HasInclusive(before) != stack.HasInclusive(after) {
+		p.Notes = append(p.Notes, "only one side has a call graph, so the comparison has none")
+	}
+	return p, p.scale(c.Old.Number, c.New.Number)
+}
+
+// Base returns the column that holds the base's counts of an event.
+func (p *Profile) Base(event int) int { return len(p.Names) + event }
+
+// Event returns the index of an event. The empty name means Ir, or else the first.
+func (p *Profile) Event(name string) (int, error) {
+	if name == "" {
+		return max(slices.Index(p.Names, "Ir"), 0), nil
+	}
+	if i := slices.Index(p.Names, name); i >= 0 {
+		return i, nil
+	}
+	return 0, fmt.Errorf("%s was not counted; the events are %s", name, strings.Join(p.Names, ", "))
+}
+
+// scale brings both sides to the least common multiple of their numbers of iterations.
+func (p *Profile) scale(before, after int64) error {
+	if p.Number = max(before, after); before == after || before <= 0 || after <= 0 {
+		return nil
+	}
+	ratio := big.NewRat(after, before)
+	factors := [2]int64{ratio.Denom().Int64(), ratio.Num().Int64()}
+	overflow := after > math.MaxInt64/factors[0]
+	p.eachCost(func(cost callgrind.Cost) {
+		for column, count := range cost {
+			factor := factors[column/len(p.Names)]
+			overflow = overflow || max(count, -count) > math.MaxInt64/2/factor
+			cost[column] *= factor
+		}
+	})
+	if overflow {
+		return errors.New("the counts do not fit in 64 bits: measure both sides with the same number")
+	}
+	for i := range p.Rows {
+		p.Rows[i].Calls *= factors[0]
+	}
+	for _, node := range p.Nodes {
+		for i := range node.Calls {
+			node.Calls[i].Count *= factors[0]
+		}
+	}
+	p.Number = after * factors[0]
+	p.Notes = append(p.Notes, fmt.Sprintf(
+		"the old side ran %d iterations and the new side %d; both are scaled to %d", before, after, p.Number))
+	return nil
+}
+
+func (p *Profile) eachCost(visit func(callgrind.Cost)) {
+	visit(p.Total)
+	for _, row := range p.Rows {
+		visit(row.Exclusive)
+		visit(row.Inclusive)
+	}
+	for _, node := range p.Nodes {
+		visit(node.Self)
+		for _, line := range node.Lines {
+			visit(line.Cost)
+		}
+		for _, call := range node.Calls {
+			visit(call.Cost)
+		}
+	}
+}

@@ -1,0 +1,138 @@
+// Package stack turns a profile's call graph into call stacks, for flame graphs and pprof.
+//
+// Callgrind records what each call edge cost, not whole stacks. Fit first walks from each self cost
+// back to the root, to find a bounded number of plausible stacks (walk.go). It then weighs them so
+// that they agree with the recorded edges and inclusive counts (fit.go). Self costs stay exact. So
+// do the stacks wherever the graph leaves no choice, as in a profile with caller contexts.
+package stack
+
+import (
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/govgrind/govgrind/callgrind"
+)
+
+const (
+	// tolerance is the Misfit beyond which stacks deserve a warning.
+	tolerance = 0.005
+	// A fit that leaves more than goodFit is tried again, with manyWalks in place of fewWalks.
+	goodFit   = 0.004
+	fewWalks  = 20_000
+	manyWalks = 70_000
+)
+
+// A Set holds the stacks of a profile.
+type Set struct {
+	// Stacks is ordered so that those that start alike are neighbours.
+	Stacks []Stack
+	// Exact says that the call graph allowed no other stacks.
+	Exact bool
+	// Misfit is the widest gap, in the main event, between a function's inclusive count and the cost
+	// of the stacks that hold it, as a fraction of the total.
+	Misfit float64
+	// CutAt, if not 0, is the depth at which stacks were cut to bound their size. They keep their
+	// outer frames and their innermost one.
+	CutAt int
+
+	graph *graph
+	// misfits holds the like of Misfit for each event.
+	misfits []float64
+}
+
+// A Stack is a chain of calls and what executed at its end.
+type Stack struct {
+	// Cost has the sign of the innermost function's exclusive count, or is 0, in each event.
+	Cost  callgrind.Cost
+	edges []int32
+}
+
+// Fit returns the stacks of a profile that has exclusive counts, chosen to suit the main event
+// best. The same profile always gives the same stacks. Time and memory grow with the size of the
+// graph, not with the number of its paths.
+func Fit(p *callgrind.Profile, main string) *Set {
+	g := newGraph(p, main)
+	s := fit(g, fewWalks)
+	if s.Misfit > goodFit && !s.Exact && s.CutAt == 0 {
+		if again := fit(g, manyWalks); again.Misfit < s.Misfit {
+			return again
+		}
+	}
+	return s
+}
+
+func fit(g *graph, extraWalks int) *Set {
+	walks, cutAt := findWalks(g, extraWalks)
+	f := newFitter(g, walks)
+
+	counts := make([][]int64, len(g.Events))
+	misfits := make([]float64, len(g.Events))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for event := range g.Events {
+		group.Go(func() error {
+			counts[event] = f.fit(event)
+			misfits[event] = f.misfit(event, counts[event])
+			return nil
+		})
+	}
+	_ = group.Wait() // no task fails
+
+	s := &Set{CutAt: cutAt, graph: g, misfits: misfits}
+	for event, misfit := range misfits {
+		if g.Events[event] == g.main {
+			s.Misfit = max(s.Misfit, misfit)
+		}
+	}
+	s.Exact = cutAt == 0 && !slices.ContainsFunc(f.walksOf, func(walks []int) bool { return len(walks) > 1 })
+	for i, w := range walks {
+		cost := g.zero()
+		for event := range cost {
+			cost[event] = counts[event][i]
+		}
+		if slices.ContainsFunc(cost, func(count int64) bool { return count != 0 }) {
+			s.Stacks = append(s.Stacks, Stack{cost, w.edges})
+		}
+	}
+	return s
+}
+
+// AppendRows appends a stack's functions, outermost first, as indexes in the profile's Rows.
+func (s *Set) AppendRows(rows []int, stack Stack) []int {
+	for _, e := range stack.edges {
+		rows = append(rows, s.graph.row(s.graph.edges[e].callee))
+	}
+	return rows
+}
+
+// Doubtful reports whether Fidelity deserves to be a warning.
+func (s *Set) Doubtful() bool { return s.CutAt > 0 || slices.Max(s.misfits) > tolerance }
+
+// Fidelity says, for a reader, how far the stacks can be trusted.
+func (s *Set) Fidelity() string {
+	switch {
+	case !HasInclusive(s.graph.Profile):
+		return "there is no usable call graph, so each stack is a single function"
+	case s.CutAt > 0:
+		return fmt.Sprintf("some stacks are too deep to keep whole: they have their outermost %d frames and "+
+			"their innermost one, so cumulative counts below that depth are too low", s.CutAt-1)
+	case s.Exact && !s.Doubtful():
+		return "the stacks are exact"
+	}
+	gaps := fmt.Sprintf("%s of the total %s", percent(s.Misfit), s.graph.main)
+	if worst := slices.Max(s.misfits); worst > max(s.Misfit, tolerance) {
+		gaps += fmt.Sprintf(", or %s in other events (most in %s)",
+			percent(worst), s.graph.Events[slices.Index(s.misfits, worst)])
+	}
+	return "the stacks are fitted to the call graph, and a cumulative count may be off by up to " + gaps +
+		"; `count --stacks` records real stacks"
+}
+
+// percent rounds up, as it formats a bound.
+func percent(fraction float64) string {
+	return fmt.Sprintf("%.2f%%", max(math.Ceil(fraction*10000), 1)/100)
+}
