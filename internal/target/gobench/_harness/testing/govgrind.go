@@ -1,0 +1,195 @@
+// This file joins package testing in the build of a benchmark. It decides which benchmarks run,
+// and speaks to govgrind: requests come on descriptor 3, and replies go to descriptor 4.
+//
+// GOVGRIND_HARNESS chooses the job:
+//
+//	list        run each benchmark once, except those named on descriptor 3
+//	time NAME   serve requests to time the benchmark
+//	count NAME  serve requests to count the benchmark
+//	empty LOOP  serve requests to count an empty loop of that kind
+
+package testing
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"syscall"
+)
+
+var govgrindJob, govgrindSubject = govgrindTakeJob()
+
+// govgrindListed holds the benchmarks that an earlier process has dealt with.
+var govgrindListed = map[string]bool{}
+
+// govgrindServed says that the subject has been found.
+var govgrindServed bool
+
+// govgrindTakeJob reads the job, and hides the harness from processes that a benchmark starts.
+func govgrindTakeJob() (job, subject string) {
+	job, subject, _ = strings.Cut(os.Getenv("GOVGRIND_HARNESS"), " ")
+	if job != "" {
+		os.Unsetenv("GOVGRIND_HARNESS")
+		os.Unsetenv("GOVGRIND_HOLD_SYSMON")
+		syscall.CloseOnExec(3)
+		syscall.CloseOnExec(4)
+	}
+	return job, subject
+}
+
+// govgrindStart is called before the first benchmark.
+func govgrindStart() {
+	if govgrindJob == "list" {
+		for name := govgrindRead(); name != ""; name = govgrindRead() {
+			govgrindListed[name] = true
+		}
+		govgrindReply("started")
+	}
+}
+
+// run1 runs a benchmark for the first time. False keeps package testing from running it again.
+func (b *B) run1() bool {
+	switch {
+	case govgrindJob == "" || b.name == "": // testing.Benchmark gives no name
+		return b.govgrindOriginalrun1()
+	case govgrindJob == "list":
+		b.govgrindList()
+	case govgrindServed:
+	case govgrindJob == "empty":
+		b.benchFunc = govgrindEmpty[govgrindSubject]
+		b.govgrindAttempt(b.govgrindServe)
+	case govgrindSubject == b.name:
+		b.govgrindAttempt(b.govgrindServe)
+	case strings.HasPrefix(govgrindSubject, b.name+"/"):
+		b.govgrindAttempt(func() { b.runN(1) })
+	}
+	return false
+}
+
+func (b *B) govgrindList() {
+	if govgrindListed[b.name] {
+		return
+	}
+	govgrindReply("begin %q", b.name)
+	outcome, log := b.govgrindRun(func() { b.runN(1) })
+	if outcome == "passed" && b.hasSub.Load() {
+		outcome = "parent"
+	}
+	govgrindReply("%s %q", outcome, log)
+}
+
+// govgrindAttempt runs the subject or one of its parents, and reports a failure or a skip.
+func (b *B) govgrindAttempt(body func()) {
+	switch outcome, log := b.govgrindRun(body); {
+	case outcome == "passed" || log == "" && b.hasSub.Load():
+	case govgrindJob == "time" && outcome == "skipped":
+		govgrindReply("skip\n%s", log)
+	case govgrindJob == "time":
+		govgrindReply("error\nfailed: %s", strings.TrimSpace(log))
+	default:
+		govgrindReply("%s %q", outcome, log)
+	}
+}
+
+// govgrindRun calls body on a goroutine of its own, which Fatal and Skip may end.
+func (b *B) govgrindRun(body func()) (outcome, log string) {
+	done := make(chan *common)
+	go func() {
+		var last *common
+		defer func() {
+			// A sub-benchmark may call Fatal on its parent.
+			for c := &b.common; c != nil && last == nil; c = c.parent {
+				if c.finished {
+					last = c
+				}
+			}
+			if last != nil { // otherwise it has panicked, and the process is about to end
+				done <- last
+			}
+		}()
+		body()
+		last = &b.common
+	}()
+	switch last := <-done; {
+	case last.Failed():
+		return "failed", string(last.output)
+	case last.Skipped():
+		return "skipped", string(last.output)
+	}
+	return "passed", ""
+}
+
+// govgrindServe answers each request "CLOCK NUMBER EMPTY" with one run of the benchmark.
+func (b *B) govgrindServe() {
+	govgrindServed = true
+	meter, subject := &govgrindTheMeter, b.benchFunc
+	if govgrindJob == "time" {
+		meter.run(b, govgrindUnmeasured, 1)
+	} else {
+		runtime.GovgrindGrowStack()
+	}
+	if b.Failed() {
+		return
+	}
+	govgrindReply("ready")
+	for loop := meter.loop(); ; {
+		var clock rune
+		var number, empty int
+		if _, err := fmt.Sscanf(govgrindRead(), "%c %d %d", &clock, &number, &empty); err != nil {
+			return
+		}
+		if b.benchFunc = subject; empty == 1 {
+			b.benchFunc = govgrindEmpty[loop]
+		}
+		meter.run(b, clock, number)
+		if loop = meter.loop(); b.Failed() {
+			return
+		}
+		if govgrindJob == "time" {
+			govgrindReply("%d", meter.ticks)
+		} else {
+			govgrindReply("ran %s %d %d %d %d", loop, runtime.GovgrindOffset(subject), b.netAllocs, b.netBytes, meter.garbage)
+		}
+	}
+}
+
+// govgrindRead returns the next request, or nothing after the last. It takes one byte at a time,
+// so that the heap does not depend on how many requests have arrived.
+func govgrindRead() string {
+	var line []byte
+	for next := make([]byte, 1); ; {
+		n, err := syscall.Read(3, next)
+		if err == syscall.EINTR {
+			continue
+		}
+		if n <= 0 || next[0] == '\n' {
+			return string(line)
+		}
+		line = append(line, next[0])
+	}
+}
+
+func govgrindReply(format string, args ...any) {
+	for rest := fmt.Appendf(make([]byte, 0, 256), format+"\n", args...); len(rest) > 0; {
+		n, err := syscall.Write(4, rest)
+		if err != nil && err != syscall.EINTR {
+			os.Exit(1)
+		}
+		rest = rest[max(n, 0):]
+	}
+}
+
+// govgrindVerdict replaces the printing of PASS and FAIL, which would come once for each process.
+func govgrindVerdict(args ...any) {
+	if govgrindJob == "" {
+		fmt.Print(args...)
+	}
+}
+
+// govgrindTidy replaces the collection before each run: its timing decides what the heap looks like.
+func govgrindTidy() {
+	if govgrindJob != "count" && govgrindJob != "empty" {
+		runtime.GC()
+	}
+}

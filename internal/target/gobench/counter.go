@@ -1,0 +1,175 @@
+package gobench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/govgrind/govgrind/internal/valgrind"
+	"github.com/govgrind/govgrind/result"
+)
+
+// What a request to the harness measures, besides the clocks of the native protocol.
+const (
+	timedWork  = 'i'
+	allWork    = 'a'
+	unmeasured = 'u'
+)
+
+// memoryLimit is where the collector runs even though it is off.
+const memoryLimit = "4GiB"
+
+// A counter is a session under callgrind.
+type counter struct {
+	*session
+	bin *binary
+	run *valgrind.Run
+}
+
+// A measurement is one counted run of a benchmark.
+type measurement struct {
+	profile *profile
+	// loop is the kind of the benchmark's loop, as the harness names it.
+	loop        string
+	allocations result.Allocations
+	// garbage is how many bytes the run allocated, with its timer running or not.
+	garbage int64
+}
+
+// pinned returns a command that gives the harness a job, with chance taken out of Go's runtime.
+// A loose one may preempt goroutines and has a second thread, as one that spins needs.
+func (bin *binary) pinned(job string, loose bool) *exec.Cmd {
+	pins, threads := []string{"GOVGRIND_HARNESS=" + job}, bin.ws.Threads
+	if loose {
+		threads = max(threads, 2)
+	} else if threads == 1 {
+		pins = append(pins, "GOVGRIND_HOLD_SYSMON=1")
+	}
+	if !bin.target.GC {
+		pins = append(pins, "GOGC=off", "GOMEMLIMIT="+memoryLimit) // the collector paces itself by the clock
+	}
+	env := bin.ws.Env.With(append(pins, "GOMAXPROCS="+strconv.Itoa(threads))...)
+	env["GODEBUG"] = strings.TrimPrefix(strings.Join([]string{
+		env["GODEBUG"],
+		"asyncpreemptoff=1",  // its signals crash callgrind
+		"memprofilerate=0",   // a sampled allocation costs thousands of instructions
+		"gcshrinkstackoff=1", // callgrind loses track of a stack that moves
+	}, ","), ",")
+	cmd := bin.native(job, ".")
+	cmd.Env = env.List()
+	return cmd
+}
+
+// startCounter runs cmd under callgrind, up to the point where the harness awaits requests.
+func (bin *binary) startCounter(ctx context.Context, cmd *exec.Cmd, echo io.Writer) (*counter, error) {
+	// These come after the user's flags, since readDump relies on them.
+	tool := *bin.ws.Valgrind
+	tool.Flags = append(slices.Clip(tool.Flags), "--instr-atstart=no", "--collect-atstart=no",
+		"--dump-instr=yes", "--dump-line=yes", "--compress-pos=no", "--compress-strings=no",
+		"--collect-jumps=no", "--separate-threads=no", "--dump-every-bb=0",
+		// Go unwinds the stack to turn a fault into a panic, which takes exact registers.
+		"--px-default=allregs-at-mem-access", "--px-file-backed=allregs-at-mem-access")
+	run, err := tool.NewRun(bin.ws.Temp, valgrind.Program{Args: cmd.Args, Env: cmd.Env, Dir: cmd.Dir})
+	if err != nil {
+		return nil, err
+	}
+	s, err := newSession(ctx, run.Cmd, run.Start, echo)
+	if err != nil {
+		run.Remove()
+		return nil, fmt.Errorf("cannot start valgrind: %w", err)
+	}
+	c := &counter{s, bin, run}
+	if _, err := c.expect("ready"); err != nil {
+		defer c.close()
+		return nil, c.explain(err)
+	}
+	return c, nil
+}
+
+// ask runs the benchmark once, and returns the harness's report.
+func (s *session) ask(what rune, number int64) (string, error) {
+	s.send(fmt.Sprintf("%c %d 0", what, number))
+	return s.expect("ran")
+}
+
+// warmUp runs the benchmark uncounted, which takes the costs of first use out of later runs.
+func (c *counter) warmUp() error {
+	number := int64(c.bin.ws.Warmup)
+	if number == 0 {
+		return nil
+	}
+	_, err := c.ask(unmeasured, max(number, 1))
+	return c.explain(err)
+}
+
+func (c *counter) measure(what rune, number int64) (*measurement, error) {
+	report, err := c.ask(what, number)
+	if err != nil {
+		return nil, c.explain(err)
+	}
+	m, entry := new(measurement), uint64(0)
+	if _, err := fmt.Sscan(report, &m.loop, &entry, &m.allocations.Count, &m.allocations.Bytes, &m.garbage); err != nil {
+		return nil, fmt.Errorf("cannot read the harness's report %q: %w", report, err)
+	}
+	dump, err := c.takeDump()
+	if err != nil {
+		return nil, err
+	}
+	symbols, err := c.bin.symbols()
+	if err != nil {
+		return nil, err
+	}
+	m.profile, err = readDump(dump, symbols, entry)
+	return m, err
+}
+
+// takeDump returns the file that the latest request has written, and removes it from the disk.
+func (c *counter) takeDump() (result.File, error) {
+	dumps, err := c.run.Dumps()
+	if err != nil {
+		return result.File{}, err
+	}
+	dumps = slices.DeleteFunc(dumps, func(d valgrind.Dump) bool { return d.PID != c.cmd.Process.Pid || d.Trigger == "" })
+	if len(dumps) != 1 {
+		return result.File{}, fmt.Errorf("callgrind wrote %d profiles in place of one: "+
+			"is the disk full, or does a flag of valgrind ask for dumps?", len(dumps))
+	}
+	defer os.Remove(dumps[0].Path)
+	return dumps[0].Load(nil)
+}
+
+// explain adds valgrind's diagnosis to the error of a process that has crashed.
+func (c *counter) explain(err error) error {
+	if exit := new(exec.ExitError); errors.As(err, &exit) {
+		return c.run.Explain(err)
+	}
+	return err
+}
+
+func (c *counter) close() {
+	c.session.close()
+	c.run.Remove()
+}
+
+// count measures the timed region of one run, in a process of its own.
+func (bin *binary) count(ctx context.Context, cmd *exec.Cmd, number int64, echo io.Writer) (*measurement, error) {
+	c, err := bin.startCounter(ctx, cmd, echo)
+	if err != nil {
+		return nil, err
+	}
+	defer c.close()
+	if err := c.warmUp(); err != nil {
+		return nil, err
+	}
+	m, err := c.measure(timedWork, number)
+	if err != nil {
+		return nil, err
+	}
+	return m, c.explain(c.finish())
+}

@@ -1,0 +1,38 @@
+package good
+
+import (
+	"os"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+func BenchmarkSpin(b *testing.B) {
+	for range b.N {
+		var done atomic.Bool
+		go done.Store(true)
+		for !done.Load() {
+		}
+	}
+}
+
+func BenchmarkDeadline(b *testing.B) {
+	for range b.N {
+		for start := time.Now(); time.Since(start) < time.Millisecond; {
+		}
+	}
+}
+
+func BenchmarkSleep(b *testing.B) {
+	for range b.N {
+		time.Sleep(time.Millisecond)
+	}
+}
+
+func BenchmarkChance(b *testing.B) {
+	rounds := os.Getpid() % 10_000
+	b.ResetTimer()
+	for range b.N {
+		sink = Mix(sink, rounds)
+	}
+}
