@@ -113,7 +113,8 @@ func TestRefusalNamesTheSetting(t *testing.T) {
 	}
 	var warned warnings
 	opts.PID, opts.RequireEvents, opts.Warn = os.Getpid(), false, warned.add
-	if got := must(openEvents(opts, []int{os.Getpid()})).sample(nil, time.Second)[0]; got.known || warned.count("perf_event_paranoid is") != 1 {
+	got := must(openEvents(opts, []int{os.Getpid()})).sample(nil, time.Second)[0]
+	if got.known || warned.count("perf_event_paranoid is") != 1 {
 		t.Errorf("got %v and %q, want an empty cell and one explanation", got, warned.list)
 	}
 }

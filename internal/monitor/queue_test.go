@@ -27,7 +27,8 @@ func startFeed(t *testing.T, broker Broker) *feed {
 	t.Helper()
 	f := &feed{t: t, csv: filepath.Join(t.TempDir(), "rows.csv"), pid: startScript(t, "echo; exec sleep 1000").Process.Pid}
 	f.queue = must(broker.Dial(t.Context(), f.warned.add))
-	f.session = must(Start(Options{Workload: Workload{"nap", "night", f.pid, 20 * time.Millisecond}}, Outputs{CSV: f.csv, Queue: f.queue}))
+	opts := Options{Workload: Workload{"nap", "night", f.pid, 20 * time.Millisecond}}
+	f.session = must(Start(opts, Outputs{CSV: f.csv, Queue: f.queue}))
 	eventually(t, "deliveries", func() bool { return f.queue.confirmed.Load() >= 10 })
 	return f
 }
@@ -45,7 +46,8 @@ func (f *feed) stop() []string {
 func (f *feed) times(messages [][]byte) (times []string) {
 	for _, body := range messages {
 		var m message
-		if err := json.Unmarshal(body, &m); err != nil || m.Name != "nap" || m.Label != "night" || m.PID != f.pid || m.Interval != 0.02 {
+		err := json.Unmarshal(body, &m)
+		if err != nil || m.Name != "nap" || m.Label != "night" || m.PID != f.pid || m.Interval != 0.02 {
 			f.t.Fatalf("got %s, %v", body, err)
 		}
 		if m.Sequence > int64(len(times)) {
@@ -88,7 +90,8 @@ func TestRabbitMQ(t *testing.T) {
 		t.Errorf("the queue has %v, want the first %d of %v", got, len(rows)-lost, rows)
 	}
 	eventually(t, "the reconnection", func() bool { return patient.warned.count("is back") > 0 })
-	if want, got := patient.stop(), patient.times(server.take("patient")); !slices.Equal(got, want) || patient.warned.count("not delivered") > 0 {
+	want, got := patient.stop(), patient.times(server.take("patient"))
+	if !slices.Equal(got, want) || patient.warned.count("not delivered") > 0 {
 		t.Errorf("the queue has %v, and the CSV %v; warnings: %q", got, want, patient.warned.list)
 	}
 }

@@ -251,7 +251,10 @@ func TestThreadsAreNotCountedAsProcesses(t *testing.T) {
 
 func TestProcessNameMayHoldAnything(t *testing.T) {
 	got := must(parseProcess("7 (a) R 1 (b) S 3 7 7 0 -1 0 0 0 0 0 1 2 3 4 20 0 1 0 99 8192 2" + strings.Repeat(" 0", 28)))
-	want := process{name: "a) R 1 (b", parent: 3, born: 99, cpu: 100 * time.Millisecond, virtual: 8192, resident: 2 * int64(os.Getpagesize())}
+	want := process{
+		name: "a) R 1 (b", parent: 3, born: 99, cpu: 100 * time.Millisecond,
+		virtual: 8192, resident: 2 * int64(os.Getpagesize()),
+	}
 	if got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
@@ -265,7 +268,7 @@ func BenchmarkMonitorCost(b *testing.B) {
 	dir := b.TempDir()
 	session := must(Start(Options{
 		Workload: Workload{PID: shell.Process.Pid, Interval: 100 * time.Millisecond}, Events: must(ParseEvents(DefaultEvents)),
-	}, Outputs{CSV: filepath.Join(dir, "rows.csv"), Plot: filepath.Join(dir, "rows.svg"), Stream: must(os.Create(filepath.Join(dir, "table")))}))
+	}, Outputs{CSV: dir + "/rows.csv", Plot: dir + "/rows.svg", Stream: must(os.Create(dir + "/table"))}))
 	liveHeap := func() float64 {
 		var stats runtime.MemStats
 		runtime.GC()

@@ -5,7 +5,6 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/govgrind/govgrind/result"
 )
@@ -22,7 +21,7 @@ func SamplesCSV(w io.Writer, results []*result.Result) error {
 		}
 		var identity []string
 		for _, text := range []string{r.Name, r.Package, r.Label, r.SubLabel, r.Description, r.Variant} {
-			identity = append(identity, notFormula(text))
+			identity = append(identity, noFormula(text))
 		}
 		identity = append(identity, strconv.Itoa(r.Threads), string(r.Time.Clock), strconv.FormatInt(r.Time.Number, 10))
 		add := func(phase string, samples []float64) {
@@ -39,11 +38,4 @@ func SamplesCSV(w io.Writer, results []*result.Result) error {
 		add("measured", r.Time.Samples)
 	}
 	return csv.NewWriter(w).WriteAll(records)
-}
-
-func notFormula(text string) string {
-	if strings.IndexAny(strings.TrimLeft(text, " "), "=+-@\t\r") == 0 {
-		return "'" + text
-	}
-	return text
 }

@@ -53,7 +53,8 @@ func TestTimingFitsTheWidth(t *testing.T) {
 		timing := cycles.Summarize(rapid.SampledFrom([]cycles.Clock{cycles.TSC, cycles.Wall}).Draw(t, "clock"), samples)
 		timing.Warmup, timing.Hz = samples, rapid.SampledFrom([]float64{0, 3e9}).Draw(t, "hz")
 		var out strings.Builder
-		if err := report.Timing(&out, &result.Result{Labels: result.Labels{Name: rapid.String().Draw(t, "name")}, Time: timing}); err != nil {
+		r := &result.Result{Labels: result.Labels{Name: rapid.String().Draw(t, "name")}, Time: timing}
+		if err := report.Timing(&out, r); err != nil {
 			t.Fatal(err)
 		}
 		for line := range strings.SplitSeq(out.String(), "\n") {
