@@ -44,6 +44,7 @@ func TestDialects(t *testing.T) {
 			"==== NEW ====; creator: xdebug 3; events: T; fn=(1) f; 1 1; summary: 1; ==== NEW ====; events: T; fn=(1) g; 1 2; summary: 2",
 			[]string{"f 1 1", "g 2 2"}, "",
 		},
+		{"a command that quotes a listing", "cmd: grep PROGRAM TOTALS; events: T; fn=f; 1 1", []string{"f 1 1"}, ""},
 		{"Xdebug was stopped", "creator: xdebug 3; events: T; fn=f; 1 1", []string{"f 1 1"}, "cut short"},
 		{"the summary is far above the costs", "events: ns; summary: 900; fn=f; 1 1", []string{"f 1 1"}, "cut short"},
 		{"the totals disagree", valgrindHeader + "fn=f; 1 1; totals: 2", []string{"f 1 1"}, "damaged"},

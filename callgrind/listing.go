@@ -23,6 +23,7 @@ type listing struct {
 	// calculated is set when the script made up the total by adding its rows.
 	calculated bool
 	entries    []entry
+	index      map[Function]int
 
 	section section
 	// totalsLine waits for the table's title, which names its columns.
@@ -58,7 +59,7 @@ func opensListing(line []byte) bool {
 }
 
 func readListing(r io.Reader) (*Profile, error) {
-	var l listing
+	l := listing{index: map[Function]int{}}
 	lines, number := bufio.NewScanner(r), 1
 	lines.Buffer(nil, maxLine)
 	for ; lines.Scan(); number++ {
@@ -161,7 +162,7 @@ func (l *listing) readRow(line string) error {
 	case err != nil:
 		return err
 	case l.grouped && heading:
-		l.entries = append(l.entries, entry{cutFunctionFile(label), cost})
+		return l.add(cutFunctionFile(label), cost)
 	case l.grouped:
 		if n := len(l.entries); n > 0 && l.entries[n-1].File == "" && label != unknown {
 			l.entries[n-1].File = label // the first has the most
@@ -172,7 +173,15 @@ func (l *listing) readRow(line string) error {
 		if !ok {
 			return fmt.Errorf("malformed row: %s is not file:function", excerpt(label))
 		}
-		l.entries = append(l.entries, entry{f, cost})
+		return l.add(f, cost)
+	}
+	return nil
+}
+
+func (l *listing) add(f Function, cost Cost) error {
+	i := slot(l.index, f, &l.entries, entry{f, make(Cost, len(cost))})
+	if !l.entries[i].cost.add(cost) {
+		return ErrOverflow
 	}
 	return nil
 }

@@ -159,13 +159,14 @@ func sniff(r *bufio.Reader) (opening, error) {
 			return opening{}, err
 		}
 		line := bytes.TrimSpace(all[begin:])
-		if profile.skipped < 0 && hasAnyPrefix(line, "# callgrind format", "version:", "creator:", "pid:",
-			"cmd:", "part:", "desc:", "positions:", "event:", "events:", "ob=", "fl=", "fn=") {
+		inProfile := hasAnyPrefix(line, marker, "version:", "creator:", "pid:", "cmd:", "part:", "desc:",
+			"positions:", "event:", "events:", "ob=", "fl=", "fn=")
+		if inProfile && profile.skipped < 0 {
 			profile.skipped, offset = number, begin
 		}
 		if hasAnyPrefix(line, "events:", "fn=") {
 			break
-		} else if opensListing(line) {
+		} else if !inProfile && opensListing(line) {
 			return opening{listing: true, head: all}, nil
 		} else if err != nil {
 			break

@@ -73,7 +73,10 @@ func (a *app) annotate(results []*result.Result, flags annotateFlags) error {
 		a.warn(annotation.Warnings...)
 	}
 	if flags.json {
-		return a.printJSON(map[string]any{"version": jsonVersion, "results": annotations})
+		return a.printJSON(struct {
+			Version int                    `json:"version"`
+			Results []*annotate.Annotation `json:"results"`
+		}{jsonVersion, annotations})
 	}
 	for i, annotation := range annotations {
 		if i > 0 {
