@@ -39,7 +39,8 @@ func TestCountsArithmetic(t *testing.T) {
 }
 
 func TestCountsOrder(t *testing.T) {
-	got, _ := callgrind.FunctionCounts{one("b", 5), one("z", 1)}.Sub(callgrind.FunctionCounts{one("c", 9), one("z", 1), one("a", -5)})
+	counts := callgrind.FunctionCounts{one("b", 5), one("z", 1)}
+	got, _ := counts.Sub(callgrind.FunctionCounts{one("c", 9), one("z", 1), one("a", -5)})
 	want := callgrind.FunctionCounts{one("a", 5), one("b", 5), one("c", -9)}
 	equal(t, "difference", got, want)
 	equal(t, "top", got.Top(2), want[:2])

@@ -127,8 +127,8 @@ func (h *header) compare(key string, stated Cost) {
 
 // finish looks for the signs, which differ with the producer, that the file was cut short.
 func (h *header) finish() error {
-	const cut = "the file is cut short: it lacks the %q line that %s writes last." +
-		" Was valgrind killed, or the disk full? Record it again"
+	const cut = "the file is cut short: it lacks the %q line that %s writes last," +
+		" as when valgrind is killed or the disk fills up; record it again"
 	switch {
 	case h.events == nil:
 		return errNoEvents

@@ -37,10 +37,12 @@ func cutFileFunction(label string, hasObjects bool) (f Function, ok bool) {
 	for i := range len(label) {
 		if label[i] != ':' {
 			continue
-		} else if endsFileName(label[:i]) {
+		}
+		if endsFileName(label[:i]) {
 			at = i
 			break
-		} else if at < 0 && isSingleColon(label, i) && !continuesPath(label[:i], label[i+1:]) {
+		}
+		if at < 0 && isSingleColon(label, i) && !continuesPath(label[:i], label[i+1:]) {
 			at = i
 		}
 	}

@@ -79,7 +79,8 @@ func TestListings(t *testing.T) {
 		{
 			"a difference from cg_annotate --diff",
 			"Ir_______ Dr___\n-30 (100.0%) 0 (n/a)  PROGRAM TOTALS\n-- Function:file summary\n  Ir______ Dr___  function:file\n" +
-				"> -1,030 (3433.3%, 3433.3%) 5 (n/a, n/a)  f[abi:cxx11]():C:/a.c\n>  1,000 (-3333.3%, 100.0%) -5 (n/a, n/a)  g:\n 1,000 -5  b.c\n",
+				"> -1,030 (3433.3%, 3433.3%) 5 (n/a, n/a)  f[abi:cxx11]():C:/a.c\n" +
+				">  1,000 (-3333.3%, 100.0%) -5 (n/a, n/a)  g:\n 1,000 -5  b.c\n",
 			-30, []string{"f[abi:cxx11]() -1030 -", "g 1000 -"}, "",
 		},
 	} {

@@ -64,6 +64,8 @@ func (a activation) cost() [2]int64 {
 	return sum
 }
 
+type renaming = func(callgrind.Function) callgrind.Function
+
 // A tally is what the tree itself says of one function.
 type tally struct {
 	Calls                int64
@@ -72,7 +74,7 @@ type tally struct {
 }
 
 // count charges each activation's own cost to every function on its stack, once.
-func (a activation) count(rename func(callgrind.Function) callgrind.Function, stack []*tally, tallies map[callgrind.Function]*tally) {
+func (a activation) count(rename renaming, stack []*tally, tallies map[callgrind.Function]*tally) {
 	f := rename(a.Function)
 	if tallies[f] == nil {
 		tallies[f] = &tally{Lines: map[int]int64{}}
@@ -209,7 +211,7 @@ func spell(t *rapid.T, levels bool, parts ...activation) string {
 func same(f callgrind.Function) callgrind.Function { return f }
 
 // checkAgainstTrees demands the trees' own counts, or at least those of a row marked as a bound.
-func checkAgainstTrees(t *rapid.T, p *callgrind.Profile, rename func(callgrind.Function) callgrind.Function, trees ...activation) {
+func checkAgainstTrees(t *rapid.T, p *callgrind.Profile, rename renaming, trees ...activation) {
 	checkInvariants(t, p)
 	equal(t, "warnings", p.Warnings, nil)
 	want, got := map[callgrind.Function]*tally{}, map[callgrind.Function]*tally{}

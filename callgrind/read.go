@@ -145,33 +145,30 @@ type opening struct {
 // sniff reads up to the first line that only a profile, or only a listing, can hold.
 func sniff(r *bufio.Reader) (opening, error) {
 	var all []byte
-	profile := opening{skipped: -1}
-	begin, offset := 0, 0
-	for number := 0; begin < maxPreamble || profile.skipped >= 0 && begin < maxLine; {
-		piece, err := r.ReadSlice('\n')
-		all = append(all, piece...)
-		if errors.Is(err, bufio.ErrBufferFull) {
-			if len(all)-begin > maxLine {
-				return opening{}, &lineError{number + 1, fmt.Errorf("%w: %w", errLongLine, ErrNotProfile)}
-			}
-			continue
+	profile, offset := opening{skipped: -1}, 0
+	for number := 0; len(all) < maxPreamble || profile.skipped >= 0 && len(all) < maxLine; number++ {
+		begin := len(all)
+		var err error
+		if all, err = appendLine(all, r); errors.Is(err, errLongLine) {
+			return opening{}, &lineError{number + 1, fmt.Errorf("%w: %w", err, ErrNotProfile)}
 		} else if err != nil && !errors.Is(err, io.EOF) {
 			return opening{}, err
 		}
 		line := bytes.TrimSpace(all[begin:])
+		if number == 0 && err != nil && (bytes.Contains(line, []byte("\revents:")) || bytes.Contains(line, []byte("\rEvents "))) {
+			return opening{}, errors.New(`its lines end in carriage returns alone: convert it with tr '\r' '\n'`)
+		}
 		inProfile := hasAnyPrefix(line, marker, "version:", "creator:", "pid:", "cmd:", "part:", "desc:",
 			"positions:", "event:", "events:", "ob=", "fl=", "fn=")
+		if !inProfile && opensListing(line) {
+			return opening{listing: true, head: all}, nil
+		}
 		if inProfile && profile.skipped < 0 {
 			profile.skipped, offset = number, begin
 		}
-		if hasAnyPrefix(line, "events:", "fn=") {
-			break
-		} else if !inProfile && opensListing(line) {
-			return opening{listing: true, head: all}, nil
-		} else if err != nil {
+		if err != nil || hasAnyPrefix(line, "events:", "fn=") {
 			break
 		}
-		begin, number = len(all), number+1
 	}
 	switch {
 	case profile.skipped >= 0:
@@ -182,6 +179,16 @@ func sniff(r *bufio.Reader) (opening, error) {
 			" so it may still be running, or have been killed")
 	}
 	return opening{}, ErrNotProfile
+}
+
+func appendLine(text []byte, r *bufio.Reader) ([]byte, error) {
+	for begin := len(text); len(text)-begin <= maxLine; {
+		piece, err := r.ReadSlice('\n')
+		if text = append(text, piece...); !errors.Is(err, bufio.ErrBufferFull) {
+			return text, err
+		}
+	}
+	return nil, errLongLine
 }
 
 func hasAnyPrefix(line []byte, prefixes ...string) bool {

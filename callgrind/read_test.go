@@ -119,6 +119,7 @@ func TestBadInput(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                       "input: the file is empty",
 		" \n\n":                                  "input: the file is empty",
+		"version: 1\revents: Ir\r":               "carriage returns alone",
 		"\x7fELF\x02\x01":                        "input: not a callgrind",
 		packed[:len(packed)-9]:                   "gzip data is cut short",
 		start + "1 2\nwhat \x1b[2J\n":            `input:4: malformed line "what \x1b[2J"`,

@@ -55,7 +55,8 @@ func python(t testing.TB) string {
 func record(t testing.TB, tool string, args ...string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "profile")
-	run(t, testenv.Need(t, "valgrind", "valgrind"), slices.Concat([]string{"--tool=" + tool, "--" + tool + "-out-file=" + path}, args)...)
+	args = slices.Concat([]string{"--tool=" + tool, "--" + tool + "-out-file=" + path}, args)
+	run(t, testenv.Need(t, "valgrind", "valgrind"), args...)
 	return path
 }
 
@@ -152,7 +153,8 @@ func ownLines(p *callgrind.Profile) map[string]int64 {
 
 func TestAgreesWithCgAnnotate(t *testing.T) {
 	path := record(t, "cachegrind", "--cache-sim=yes", compile(t, "gcc", "recursion.c"))
-	p, text := parse(t, load(t, path)), parse(t, run(t, testenv.Need(t, "cg_annotate", "valgrind"), "--threshold=0", "--auto=no", path))
+	p := parse(t, load(t, path))
+	text := parse(t, run(t, testenv.Need(t, "cg_annotate", "valgrind"), "--threshold=0", "--auto=no", path))
 	equal(t, "totals", text.Total, p.Total)
 	equal(t, "rows", table(text), table(p))
 }
