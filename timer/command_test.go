@@ -50,7 +50,7 @@ func TestOnlyCountsInsideAFunction(t *testing.T) {
 func TestCommandCountsDoNotFollowTheEnvironment(t *testing.T) {
 	testenv.Need(t, "gzip", "gzip")
 	runs, first := 2, int64(0)
-	if full() {
+	if testenv.Full() {
 		runs = 10
 	}
 	for run := range runs {

@@ -58,7 +58,7 @@ func variedStatements(interpreter string, numpy bool) []timer.Target {
 // Each run differs from the last in its folder, its files, its environment, its cache and its order.
 func TestPythonCountsAreIdenticalWhateverTheSurroundings(t *testing.T) {
 	interpreters, runs := []string{numpyPython(t)}, 2
-	if full() {
+	if testenv.Full() {
 		interpreters, runs = append(interpreters, pythons()...), 10
 	}
 	for i, interpreter := range interpreters {

@@ -12,9 +12,6 @@ import (
 	"github.com/govgrind/govgrind/timer"
 )
 
-// full reports whether the tests run at full size.
-func full() bool { return os.Getenv("GOVGRIND_TEST_FULL") != "" }
-
 // count counts targets without running them natively, and fails the test if any fails.
 func count(t *testing.T, with timer.Timer, targets ...timer.Target) []*result.Result {
 	t.Helper()

@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/govgrind/govgrind/internal/atomicfile"
+	"github.com/govgrind/govgrind/internal/report"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -56,11 +58,19 @@ func (a *app) announce(results []*result.Result) (err error) {
 		if r.Skipped {
 			a.complain("note", r.Name+": "+r.Error)
 		} else if r.Error != "" {
-			a.complain("govgrind", r.Name+": "+r.Error)
+			a.complain("govgrind", about(r)+r.Error)
 			err = errFailed
 		}
 	}
 	return err
+}
+
+// about returns what introduces a failure: the case's name, unless the message starts with it.
+func about(r *result.Result) string {
+	if r.Kind == result.Command && strings.HasPrefix(strings.TrimPrefix(r.Error, "cannot run "), r.Name) {
+		return ""
+	}
+	return report.Shorten(r.Name, 80) + ": "
 }
 
 // attribute names the result that a warning is about, unless it is about all that were measured.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -152,5 +153,10 @@ func (a *app) warn(warnings ...string) {
 }
 
 func (a *app) complain(prefix, message string) {
-	a.stderr.line(report.Wrap(report.CleanLines(prefix+": "+message), "  "))
+	// Only the first line is ours to wrap, and a log keeps it whole for grep. The rest may be a traceback.
+	first, rest, _ := strings.Cut(report.CleanLines(prefix+": "+message), "\n")
+	if a.stderr.terminal != nil {
+		first = report.Wrap(first, "  ")
+	}
+	a.stderr.line(strings.TrimRight(first+"\n"+rest, "\n"))
 }

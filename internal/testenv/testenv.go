@@ -4,6 +4,7 @@ package testenv
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 )
 
@@ -42,4 +43,17 @@ func GoEnv(t testing.TB, name string) string {
 		t.Fatalf("go env %s: %v", name, err)
 	}
 	return string(out[:len(out)-1])
+}
+
+// Full reports whether tests run at full size, which takes many times as long.
+func Full() bool { return os.Getenv("GOVGRIND_TEST_FULL") != "" }
+
+// Binary builds govgrind and returns its path.
+func Binary(t testing.TB) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "govgrind")
+	if out, err := exec.Command("go", "build", "-o", path, "github.com/govgrind/govgrind/cmd/govgrind").CombinedOutput(); err != nil {
+		t.Fatalf("go build: %v\n%s", err, out)
+	}
+	return path
 }

@@ -56,7 +56,8 @@ func findInterpreter(ctx context.Context, ws *target.Workspace, name string) (*i
 	}
 	implementation, userBase, libraries := facts[0], facts[3], facts[4:]
 	py := &interpreter{ws: ws, version: facts[1], executable: facts[2], servers: map[bool]*server{}}
-	if _, err := fmt.Sscanf(py.version, "3.%d", &py.minor); err != nil || py.minor < 8 || implementation != "cpython" {
+	implementation = strings.Replace(implementation, "cpython", "CPython", 1)
+	if _, err := fmt.Sscanf(py.version, "3.%d", &py.minor); err != nil || py.minor < 8 || implementation != "CPython" {
 		return nil, fmt.Errorf("%s is %s %s, and govgrind needs CPython 3.8 or later: choose one with --interpreter",
 			py.executable, implementation, py.version)
 	}

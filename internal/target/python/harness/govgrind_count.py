@@ -68,9 +68,9 @@ def record_frames() -> TextIO:
 def count(case: Case, after_import: Hooks, measure: Routine) -> None:
     perf_map = record_frames() if case.frames else None
     loop = case.set_up(after_import)
+    case.note = WARMUP_NOTE
     for call in range(WARMUP_CALLS):
-        loop.run((int(case.warmup) + WARMUP_CALLS - 1 - call) // WARMUP_CALLS)
-        case.note = WARMUP_NOTE if int(case.warmup) else ""
+        loop.run((int(case.warmup) + call) // WARMUP_CALLS)
     case.note = ""
     loop.arm(int(case.number))
     measure.words[1] = id(loop.function)

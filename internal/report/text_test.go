@@ -1,0 +1,45 @@
+package report
+
+import (
+	"math"
+	"strings"
+	"testing"
+	"unicode"
+
+	"pgregory.net/rapid"
+
+	"github.com/govgrind/govgrind/internal/testenv"
+)
+
+func TestNumbers(t *testing.T) {
+	for _, c := range [][2]string{
+		{Commas(0), "0"}, {Commas(-999), "-999"}, {Commas(-100_000), "-100,000"},
+		{Commas(math.MinInt64), "-9,223,372,036,854,775,808"}, {Signed(1000), "+1,000"},
+		{PerIteration(1_000_000, 100), "10,000"}, {PerIteration(100_001, 100), "1,000.01"},
+		{PerIteration(1_000_001, 1000), "1,000.00"}, {Percent(1, 3), "33.3%"}, {Percent(1, 0), ""},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
+func TestAnyTextFitsATableAndHoldsNoControlCharacter(t *testing.T) {
+	text := rapid.StringOfN(rapid.RuneFrom([]rune("a é語\x1b\n\r\u009b\u202e")), 0, 400, -1)
+	testenv.Check(t, func(t *rapid.T) {
+		table := NewTable(">COUNT", "NAME", "FILE")
+		count := Commas(rapid.Int64().Draw(t, "count"))
+		table.Add(count, text.Draw(t, "name"), text.Draw(t, "file"))
+		var out strings.Builder
+		if err := table.Write(&out); err != nil {
+			t.Fatal(err)
+		}
+		lines := strings.Split(strings.TrimSuffix(out.String(), "\n"), "\n")
+		if len(lines) != 2 || !strings.Contains(lines[1], count) {
+			t.Fatalf("got %q", lines)
+		}
+		if Columns(lines[1]) > Width || strings.ContainsFunc(lines[1], func(r rune) bool { return !unicode.IsPrint(r) }) {
+			t.Fatalf("got %q", lines[1])
+		}
+	})
+}

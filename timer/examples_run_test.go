@@ -1,0 +1,31 @@
+package timer_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/govgrind/govgrind/internal/testenv"
+)
+
+func TestExamples(t *testing.T) {
+	testenv.Need(t, "valgrind", "valgrind")
+	testenv.Need(t, "cc", "gcc")
+	testenv.Need(t, "python3", "python3")
+	testenv.Isolate(t)
+	for want, example := range map[string]func(){"3000 instructions\n": ExampleTimer_Count, "a key costs more: true\n": ExamplePython} {
+		capture, err := os.Create(filepath.Join(t.TempDir(), "stdout"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		stdout := os.Stdout
+		os.Stdout = capture
+		example()
+		os.Stdout = stdout
+		capture.Close()
+		if got, _ := os.ReadFile(capture.Name()); !strings.HasPrefix(string(got), want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
