@@ -42,7 +42,7 @@ type Options struct {
 	Renames []Rename
 	// Limits returns the limits of a case. Nil means that no case has any.
 	Limits func(*result.Result) []Limit
-	// AllowRemoved lets a case that has limits be missing from the new side.
+	// AllowRemoved lets a case that has limits be missing from the new side, or skipped there.
 	AllowRemoved bool
 }
 
@@ -119,6 +119,13 @@ func (c *Comparison) fill(old, new *result.Result, limits []Limit, opts Options)
 	if err := errors.Join(failure("old", old), failure("new", new)); err != nil {
 		return nil, err
 	}
+	if old.Skipped || new.Skipped {
+		if !old.Skipped && len(limits) > 0 && !opts.AllowRemoved {
+			return nil, fmt.Errorf("its limit cannot be checked, as the new side was %s", new.Error)
+		}
+		c.warn("it is not compared, as it was %s", cmp.Or(new.Error, old.Error))
+		return nil, nil
+	}
 	scale, err := newScaling(old.Number, new.Number)
 	if err != nil {
 		return nil, err
@@ -147,7 +154,7 @@ func (c *Comparison) fillOneSide(old, new *result.Result, limited bool, opts Opt
 	if new != nil {
 		return failure("new", new)
 	}
-	if limited && !opts.AllowRemoved {
+	if limited && !old.Skipped && !opts.AllowRemoved {
 		return errors.New("the case is missing from the new side, so its limit cannot be checked")
 	}
 	return nil
@@ -208,7 +215,7 @@ func (c *Comparison) warn(format string, args ...any) {
 }
 
 func failure(side string, r *result.Result) error {
-	if r.Error == "" {
+	if r.Error == "" || r.Skipped {
 		return nil
 	}
 	return fmt.Errorf("the %s side failed: %s", side, r.Error)

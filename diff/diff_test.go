@@ -55,15 +55,16 @@ func TestALimitNeverPassesUnchecked(t *testing.T) {
 		old, new []*result.Result
 		limit    string
 	}{
-		"the new side failed: crashed": {results(a, b), results(a, failed), "1%"},
-		"the old side failed: crashed": {results(a, failed), results(a, b), "1%"},
-		"new side failed":              {results(a), results(a, failed), "1%"},
-		"missing from the new side":    {results(a, b), results(a), "1%"},
-		"only one side counted D1mr":   {results(misses), results(b), "D1mr=1%"},
-		"share no measurement":         {results(b), results(timed("b", 1, 2, 3, 4)), "1%"},
-		"the events are Ir":            {results(a), results(a, b), "IR=1%"},
-		"the events are time":          {results(timed("a", 1, 2)), results(timed("a", 1, 2)), "1%"},
-		"too few samples":              {results(timed("a", 1, 2, 3)), results(timed("a", 7, 8, 9)), "time=1%"},
+		"the new side failed: crashed":     {results(a, b), results(a, failed), "1%"},
+		"the old side failed: crashed":     {results(a, failed), results(a, b), "1%"},
+		"new side failed":                  {results(a), results(a, failed), "1%"},
+		"the new side was skipped: no GPU": {results(b), results(&result.Result{Skipped: true, Error: "skipped: no GPU"}), "1%"},
+		"missing from the new side":        {results(a, b), results(a), "1%"},
+		"only one side counted D1mr":       {results(misses), results(b), "D1mr=1%"},
+		"share no measurement":             {results(b), results(timed("b", 1, 2, 3, 4)), "1%"},
+		"the events are Ir":                {results(a), results(a, b), "IR=1%"},
+		"the events are time":              {results(timed("a", 1, 2)), results(timed("a", 1, 2)), "1%"},
+		"too few samples":                  {results(timed("a", 1, 2, 3)), results(timed("a", 7, 8, 9)), "time=1%"},
 	} {
 		comparisons, err := diff.Compare(test.old, test.new, limited(test.limit))
 		got := fmt.Sprint(err)

@@ -1,13 +1,23 @@
 package diff_test
 
 import (
+	"flag"
 	"fmt"
 	"io"
+	"os"
 	"strings"
+	"testing"
 
 	"github.com/govgrind/govgrind/diff"
 	"github.com/govgrind/govgrind/result"
 )
+
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
 
 // A cost is a function with its count of instructions.
 type cost struct {

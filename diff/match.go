@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/govgrind/govgrind/callgrind"
@@ -12,8 +13,8 @@ import (
 // Functions match by name. Where several share a name, they are told apart by their objects and
 // then by the longest common end of their files' paths. The clones of a function fold into it.
 func Match(old, new *callgrind.Profile, renames ...Rename) (oldMatched, newMatched *callgrind.Profile) {
-	oldIDs, newIDs := identities(old.Rows, new.Rows, renames)
-	return relabel(old, oldIDs), relabel(new, newIDs)
+	ids := identities(old.Rows, new.Rows, renames)
+	return relabel(old, ids[oldSide]), relabel(new, ids[newSide])
 }
 
 func relabel(p *callgrind.Profile, ids []callgrind.Function) *callgrind.Profile {
@@ -54,7 +55,7 @@ func (c *candidate) pairWith(new *candidate) { c.id, c.paired, new.paired = new.
 type namesakes [2][]*candidate
 
 // identities returns the identity of each row of each side.
-func identities(old, new []callgrind.Row, renames []Rename) (oldIDs, newIDs []callgrind.Function) {
+func identities(old, new []callgrind.Row, renames []Rename) [2][]callgrind.Function {
 	byName := make(map[string]*namesakes, len(new))
 	var groups []*namesakes
 	var owners [2][]*candidate
@@ -63,20 +64,21 @@ func identities(old, new []callgrind.Row, renames []Rename) (oldIDs, newIDs []ca
 		owners[side] = make([]*candidate, len(rows))
 		for i, row := range rows {
 			key := matchKey(row.Function, renames)
-			if seen[key] == nil {
+			c := seen[key]
+			if c == nil {
 				id := callgrind.Function{Name: key.Name, File: row.File, Object: row.Object}
-				seen[key] = &candidate{file: key.File, object: key.Object, id: id}
-				if len(row.Exclusive) > 0 {
-					seen[key].counts = [2]int64{row.Calls, row.Exclusive[0]}
+				c = &candidate{file: key.File, object: key.Object, id: id}
+				if seen[key] = c; len(row.Exclusive) > 0 {
+					c.counts = [2]int64{row.Calls, row.Exclusive[0]}
 				}
 				group := byName[key.Name]
 				if group == nil {
 					group = &namesakes{}
 					byName[key.Name], groups = group, append(groups, group)
 				}
-				group[side] = append(group[side], seen[key])
+				group[side] = append(group[side], c)
 			}
-			owners[side][i] = seen[key]
+			owners[side][i] = c
 		}
 	}
 
@@ -92,7 +94,7 @@ func identities(old, new []callgrind.Row, renames []Rename) (oldIDs, newIDs []ca
 	for _, group := range groups {
 		group.pair()
 	}
-	return idsOf(owners[oldSide]), idsOf(owners[newSide])
+	return [2][]callgrind.Function{idsOf(owners[oldSide]), idsOf(owners[newSide])}
 }
 
 func matchKey(f callgrind.Function, renames []Rename) callgrind.Function {
@@ -125,35 +127,38 @@ func (g *namesakes) pair() {
 	for _, c := range g[newSide] {
 		deepest = max(deepest, strings.Count(c.file, "/"))
 	}
-	for depth := deepest + 2; depth >= 0; depth-- {
+	for depth := deepest + 1; depth >= 0; depth-- {
 		g.pairBy(func(c *candidate) string { return c.object + "\x00" + pathEnd(c.file, depth) })
 	}
 	if isNameless(new.id.Name) {
 		return
 	}
-	for depth := deepest + 2; depth >= 0; depth-- {
+	for depth := deepest + 1; depth >= 0; depth-- {
 		g.pairBy(func(c *candidate) string { return pathEnd(c.file, depth) })
 	}
 }
 
 func (g *namesakes) pairBy(key func(*candidate) string) {
-	unpaired := func(c *candidate) (string, bool) { return key(c), !c.paired }
-	for old, new := range uniquePairs(g[oldSide], g[newSide], unpaired) {
+	for side := range g {
+		g[side] = slices.DeleteFunc(g[side], func(c *candidate) bool { return c.paired })
+	}
+	for old, new := range uniquePairs(g[oldSide], g[newSide], key) {
 		old.pairWith(new)
 	}
 }
 
 // uniquePairs returns the items that are, on each side, the only one with their key.
-// An item takes part if key reports true for it.
-func uniquePairs[T comparable](old, new []T, key func(T) (string, bool)) map[T]T {
+func uniquePairs[T comparable](old, new []T, key func(T) string) map[T]T {
+	if len(old) == 0 || len(new) == 0 {
+		return nil
+	}
 	buckets := make(map[string][2][]T)
 	for side, items := range [2][]T{old, new} {
 		for _, item := range items {
-			if k, ok := key(item); ok {
-				bucket := buckets[k]
-				bucket[side] = append(bucket[side], item)
-				buckets[k] = bucket
-			}
+			k := key(item)
+			bucket := buckets[k]
+			bucket[side] = append(bucket[side], item)
+			buckets[k] = bucket
 		}
 	}
 	pairs := make(map[T]T)

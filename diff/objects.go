@@ -28,11 +28,11 @@ func matchObjects(groups []*namesakes) map[string]string {
 			delete(left[newSide], new)
 		}
 	}
-	for _, key := range []func(string) (string, bool){
-		func(path string) (string, bool) { return path, true },
-		func(path string) (string, bool) { return pathEnd(path, 2), true },
-		func(path string) (string, bool) { return pathEnd(path, 1), true },
-		func(path string) (string, bool) { return buildMarks.ReplaceAllString(pathEnd(path, 1), ""), true },
+	for _, key := range []func(string) string{
+		func(path string) string { return path },
+		func(path string) string { return pathEnd(path, 2) },
+		func(path string) string { return pathEnd(path, 1) },
+		func(path string) string { return buildMarks.ReplaceAllString(pathEnd(path, 1), "") },
 	} {
 		old, new := slices.Collect(maps.Keys(left[oldSide])), slices.Collect(maps.Keys(left[newSide]))
 		for old, new := range uniquePairs(old, new, key) {

@@ -54,14 +54,15 @@ func changedRows(old, new *result.Result, event string, scale scaling, opts Opti
 			}
 			i, known := index[from.Function]
 			if !known {
-				i, rows = len(rows), append(rows, Row{Function: from.Function})
+				i, rows = len(rows), append(rows, Row{Function: from.Function, Status: [2]Status{Removed, Added}[side]})
 				index[from.Function] = i
 			}
-			rows[i].set(side, count, known)
+			rows[i].add(side, count)
 			rows[i].Bounded = rows[i].Bounded || opts.Inclusive && from.Bounded
 		}
 	}
-	rows = slices.Clone(slices.DeleteFunc(rows, func(r Row) bool { return r.Delta == 0 }))
+	// A copy, so that a suite's comparisons do not hold on to room for what did not change.
+	rows = append([]Row{}, slices.DeleteFunc(rows, func(r Row) bool { return r.Delta == 0 })...)
 	slices.SortFunc(rows, largestFirst)
 	if opts.Calls {
 		err = addCalls(rows, profiles, event, scale)
@@ -81,15 +82,12 @@ func countOf(row callgrind.Row, column int, opts Options) (int64, error) {
 	return row.Exclusive[column], nil
 }
 
-// set enters one side's count; the old side comes first.
-func (r *Row) set(side int, count int64, inOld bool) {
-	switch {
-	case side == oldSide:
-		r.Old, r.Status = count, Removed
-	case inOld:
-		r.New, r.Status = count, ""
-	default:
-		r.New, r.Status = count, Added
+// add enters a count of one side. The old side's come first.
+func (r *Row) add(side int, count int64) {
+	if side == oldSide {
+		r.Old += count
+	} else if r.New += count; r.Status == Removed {
+		r.Status = ""
 	}
 	r.Delta = r.New - r.Old
 }
@@ -101,6 +99,8 @@ func largestFirst(a, b Row) int {
 	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.File, b.File), cmp.Compare(a.Object, b.Object))
 }
 
+// matchedProfiles reads both profiles, and gives the functions their common identities.
+// Unless the call graph is needed, rows that meet are left for the caller to add up.
 func matchedProfiles(old, new *result.Result, opts Options) (profiles [2]*callgrind.Profile, err error) {
 	var reading errgroup.Group
 	for side, r := range [2]*result.Result{old, new} {
@@ -109,19 +109,26 @@ func matchedProfiles(old, new *result.Result, opts Options) (profiles [2]*callgr
 			read = r.GrossProfile
 		}
 		reading.Go(func() (err error) {
-			if profiles[side], err = read(callgrind.Options{}); err == nil && !opts.Inclusive && !opts.Calls {
-				profiles[side] = profiles[side].WithoutCalls()
-			}
+			profiles[side], err = read(callgrind.Options{})
 			return err
 		})
 	}
 	if err := reading.Wait(); err != nil {
 		return profiles, err
 	}
-	profiles[oldSide], profiles[newSide] = Match(profiles[oldSide], profiles[newSide], opts.Renames...)
-	if opts.Standardize {
-		for side, profile := range profiles {
-			profiles[side] = profile.Rename(callgrind.Function.Standardize)
+	for side, ids := range identities(profiles[oldSide].Rows, profiles[newSide].Rows, opts.Renames) {
+		if opts.Standardize {
+			for i, id := range ids {
+				ids[i] = id.Standardize()
+			}
+		}
+		if opts.Inclusive || opts.Calls {
+			profiles[side] = relabel(profiles[side], ids)
+			continue
+		}
+		profiles[side] = &callgrind.Profile{Events: profiles[side].Events, Rows: slices.Clone(profiles[side].Rows)}
+		for i, id := range ids {
+			profiles[side].Rows[i].Function = id
 		}
 	}
 	return profiles, nil

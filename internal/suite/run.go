@@ -180,7 +180,7 @@ func (r *Runner) measure(ctx context.Context, c *Case, analysis *hook.Analysis) 
 		results = timed
 	}
 	for _, pair := range diff.Pair(timed, results) {
-		if pair[1] != nil && !failed(pair[1]) {
+		if pair[1] != nil && pair[1].Error == "" {
 			addTiming(pair[1], pair[0], err, slices.ContainsFunc(timed, failed))
 		}
 	}
@@ -203,7 +203,7 @@ func addTiming(r, timed *result.Result, err error, explained bool) {
 	}
 }
 
-func failed(r *result.Result) bool { return r.Error != "" }
+func failed(r *result.Result) bool { return r.Error != "" && !r.Skipped }
 
 // store moves the profiles of results to disk. If the disk is full, they stay in memory.
 func (r *Runner) store(results []*result.Result) []*result.Result {

@@ -1,0 +1,86 @@
+package report
+
+import (
+	"encoding/csv"
+	"fmt"
+	"html"
+	"regexp"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/result"
+)
+
+func grown(name string) *diff.Comparison {
+	return &diff.Comparison{
+		Labels: result.Labels{Name: name}, Event: "Ir", Old: new(int64(10)), New: new(int64(15)), Delta: new(int64(5)),
+		Functions: []diff.Row{{Function: callgrind.Function{Name: name}, Old: 10, New: 15, Delta: 5}},
+	}
+}
+
+func TestNamesStayTextInMarkdown(t *testing.T) {
+	span := regexp.MustCompile(`<code>(.*?)</code>`)
+	markup := regexp.MustCompile("[<>|`*\\[\\]\\\\~$@]|\\b_|_\\b|://|&[^#]")
+	rapid.Check(t, func(t *rapid.T) {
+		pieces := []string{"a", " ", "_", "|", "`", "*", "\\", "</code>", "<img>", "[x](y)", "&amp;", "@team", "http://x", "$", "~"}
+		name := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 8).Draw(t, "name"), "")
+		var text strings.Builder
+		if err := Markdown(&text, []*diff.Comparison{grown(name)}, View{}); err != nil {
+			t.Fatal(err)
+		}
+		spans := span.FindAllStringSubmatch(text.String(), -1)
+		for _, found := range spans {
+			if html.UnescapeString(found[1]) != name || markup.MatchString(found[1]) {
+				t.Fatalf("%q is written as %q", name, found[1])
+			}
+		}
+		if len(spans) != 3 {
+			t.Fatalf("the table, the summary and the row should each name it:\n%s", &text)
+		}
+	})
+}
+
+func TestALargeCommentFitsAndKeepsTheWorst(t *testing.T) {
+	var comparisons []*diff.Comparison
+	for i := range 3000 {
+		comparisons = append(comparisons, grown(fmt.Sprint("case ", i)))
+	}
+	comparisons[2999].Exceeded = true
+	var text strings.Builder
+	if err := Markdown(&text, comparisons, View{}); err != nil {
+		t.Fatal(err)
+	}
+	if text.Len() > 65536 || !strings.Contains(text.String(), "<summary><code>case 2999</code>") {
+		t.Errorf("the comment has %d bytes, and starts\n%.400s", text.Len(), &text)
+	}
+}
+
+func TestGrowthNeverReadsAsZero(t *testing.T) {
+	for want, pair := range map[string][2]float64{
+		"+7.12%": {1204300, 1290100}, "-50.00%": {2, 1}, "+0.0002%": {1e6, 1e6 + 2}, "+1,900.00%": {1, 20}, "": {0, 5},
+	} {
+		if got := growth(pair[0], pair[1]); got != want {
+			t.Errorf("%v gave %q, want %q", pair, got, want)
+		}
+	}
+}
+
+func TestSuiteCSVHoldsNoFormula(t *testing.T) {
+	var text strings.Builder
+	err := SuiteCSV(&text, []*result.Result{{
+		Labels: result.Labels{Name: "=SUM(A1),\"x\""}, Threads: 1, Error: "@failed\nbadly",
+		Params: map[string]string{"case": "-2+3", "-n": "-5"},
+	}}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	records, err := csv.NewReader(strings.NewReader(text.String())).ReadAll()
+	const want = `[["case" "'-n" "param_case" "threads" "error"] ["'=SUM(A1),\"x\"" "-5" "'-2+3" "1" "'@failed\nbadly"]]`
+	if got := fmt.Sprintf("%q", records); err != nil || got != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+}

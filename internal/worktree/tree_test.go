@@ -1,0 +1,123 @@
+package worktree_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/govgrind/govgrind/internal/git"
+	"github.com/govgrind/govgrind/internal/git/gittest"
+	"github.com/govgrind/govgrind/internal/worktree"
+)
+
+func open(t *testing.T, repo git.Repo) *worktree.Tree {
+	t.Helper()
+	tree, err := worktree.Open(t.Context(), repo)
+	must(t, err)
+	t.Cleanup(func() { tree.Close() })
+	return tree
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestTheCopyHasEveryUncommittedChange(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	library := gittest.New(t, "echo 1 >moved; echo 1 >edited; commit")
+	repo := gittest.New(t, `git submodule -q add `+library.Root+` lib
+		mkdir was-folder; for f in edited staged deleted renamed script unstaged was-file was-folder/f; do echo old >$f; done
+		commit
+		echo new >edited; echo new >staged; git add staged; rm deleted; git mv renamed 'new "name"'; chmod +x script
+		git rm -q --cached unstaged; mkdir deep; echo new >deep/é; ln -s edited link
+		rm was-file; mkdir was-file; echo new >was-file/f; rm -r was-folder; echo new >was-folder
+		cd lib; echo 2 >moved; commit; echo 2 >edited; echo 2 >untracked`)
+	tree := open(t, repo)
+	must(t, tree.CopyWorkingTree(t.Context()))
+	if difference := cmp.Diff(gittest.Files(t, repo.Root), gittest.Files(t, tree.Root)); difference != "" {
+		t.Errorf("(-user +copy)\n%s", difference)
+	}
+	must(t, tree.Checkout(t.Context(), gittest.Run(t, repo.Root, "git rev-parse HEAD")))
+	if files := gittest.Files(t, tree.Root); files["edited"] != "old" || files["lib/moved"] != "1" || files["link"] != "" {
+		t.Errorf("the commit holds %v", files)
+	}
+}
+
+func TestWhatACommitBorrows(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	repo := gittest.New(t, `printf 'data/\nbuild/\n*.gen\n' >.gitignore; commit
+		mkdir data build venv vendor; echo rows >data/table; echo stale >made.gen; echo >venv/pyvenv.cfg
+		printf '\177ELF' | tee app build/app venv/lib.so >vendor/lib.so; echo notes >build/log
+		echo text >input.txt; echo named >bench.py; echo change >feature.py`)
+	before := gittest.Files(t, repo.Root)
+	tree := open(t, repo)
+	must(t, tree.Checkout(t.Context(), gittest.Run(t, repo.Root, "git rev-parse HEAD")))
+	must(t, tree.Share([]string{filepath.Join(repo.Root, "vendor"), filepath.Join(repo.Root, "vendor", "lib.so")}))
+	gittest.Run(t, tree.Root, "echo fresh >made.gen")
+	lent, err := tree.Lend(t.Context(), []string{filepath.Join(repo.Root, "bench.py")})
+	if want := []string{"data", "bench.py", "input.txt"}; err != nil || !slices.Equal(lent, want) {
+		t.Errorf("lent %q, %v; want %q", lent, err, want)
+	}
+	want := map[string]string{
+		".gitignore": before[".gitignore"], "data/table": "rows", "made.gen": "fresh", "input.txt": "text", "bench.py": "named",
+		"venv": "-> " + repo.Root + "/venv", "vendor": "-> " + repo.Root + "/vendor",
+	}
+	if difference := cmp.Diff(want, gittest.Files(t, tree.Root)); difference != "" {
+		t.Errorf("(-want +got)\n%s", difference)
+	}
+	gittest.Run(t, tree.Root, "echo written >data/table")
+	for _, outside := range []string{repo.Root, filepath.Dir(repo.Root), "/etc/passwd", filepath.Join(repo.Root, "missing")} {
+		if tree.Share([]string{outside}) == nil {
+			t.Errorf("%s was shared", outside)
+		}
+	}
+	must(t, tree.Close())
+	if difference := cmp.Diff(before, gittest.Files(t, repo.Root)); difference != "" {
+		t.Errorf("the user's tree changed:\n%s", difference)
+	}
+}
+
+func TestSlots(t *testing.T) {
+	cache := t.TempDir()
+	t.Setenv("XDG_CACHE_HOME", cache)
+	repo := gittest.New(t, "echo 1 >f; commit")
+	gittest.Run(t, cache, "mkdir -p govgrind/trees/07/left/by-a-killed-run; chmod a-w govgrind/trees/07/left")
+	first, second := open(t, repo), open(t, repo)
+	if first.Root == second.Root || len(first.Root) != len(second.Root) {
+		t.Errorf("two trees at once are %s and %s", first.Root, second.Root)
+	}
+	if _, err := os.Stat(filepath.Join(cache, "govgrind/trees/07")); err == nil {
+		t.Error("an abandoned tree is still there")
+	}
+	must(t, first.Close())
+	if again := open(t, repo); again.Root != first.Root {
+		t.Errorf("the next run got %s, not %s", again.Root, first.Root)
+	}
+	t.Setenv("XDG_CACHE_HOME", filepath.Join(repo.Root, "f"))
+	must(t, open(t, repo).CopyWorkingTree(t.Context()))
+}
+
+func TestTranslate(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	repo := gittest.New(t, "")
+	alias := filepath.Join(t.TempDir(), "alias")
+	must(t, os.Symlink(repo.Root, alias))
+	t.Chdir(alias)
+	tree := open(t, repo)
+	fill := strings.NewReplacer("USER", repo.Root, "TREE", tree.Root, "ALIAS", alias).Replace
+	for text, want := range map[string]string{
+		"USER": "TREE", "ALIAS/a": "TREE/a", "-IUSER/a": "-ITREE/a", "K=USER:USER/a:/bin": "K=TREE:TREE/a:/bin",
+		"open('USER/a')": "open('TREE/a')", "USER-2/a": "USER-2/a", "/mntUSER/a": "/mntUSER/a", ".USER": ".USER",
+	} {
+		if got := tree.Translate(fill(text)); got != fill(want) {
+			t.Errorf("%s became %s", text, got)
+		}
+	}
+}
