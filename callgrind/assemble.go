@@ -21,7 +21,7 @@ func (b *builder) finish() (*Profile, error) {
 		p = p.foldNamesakes()
 	} else {
 		if !isCallgrind(p.Creator) {
-			p = p.joinCallees(func(node int) bool { return b.nodes[node].hasBlock })
+			p = p.joinCallees(b.nodes)
 		}
 		p.computeInclusive()
 	}
@@ -36,7 +36,7 @@ func (b *builder) assembleNodes(p *Profile) {
 		name         string
 		file, object int32
 	}
-	rows := map[rowKey]int{}
+	rows := make(map[rowKey]int, len(b.nodes)/4)
 	// Only valgrind joins names with apostrophes; in a script's function they are ordinary.
 	hasContexts := isCallgrind(b.creator) || b.events[0] == "Ir" && !b.isCachegrind()
 	var spare []string
@@ -125,26 +125,30 @@ func (p *Profile) foldNamesakes() *Profile {
 // joinCallees mends the calls of producers that name a callee loosely: pprof leaves out its object
 // and may add " [1/2]", and old Xdebug leaves out its file. A callee without a block of its own
 // becomes the function of that name that has one, if there is no doubt which.
-func (p *Profile) joinCallees(hasBlock func(node int) bool) *Profile {
-	defined := map[Function]bool{}
+func (p *Profile) joinCallees(nodes []rawNode) *Profile {
+	defined := make([]bool, len(p.Rows))
 	for i, node := range p.Nodes {
-		f := p.Rows[node.Row].Function
-		defined[f] = defined[f] || hasBlock(i)
+		defined[node.Row] = defined[node.Row] || nodes[i].hasBlock
 	}
-	candidates := map[Function][]Function{} // by name alone, and by name and file
-	for f, ok := range defined {
-		if ok {
-			for _, key := range []Function{{Name: f.Name}, {Name: f.Name, File: f.File, Object: unknown}} {
-				candidates[key] = append(candidates[key], f)
+	if !slices.Contains(defined, false) {
+		return p
+	}
+	keys := func(name, file string) [2]Function { // by name alone, and by name and file
+		return [2]Function{{Name: name}, {Name: name, File: file, Object: unknown}}
+	}
+	candidates := map[Function][]Function{}
+	for i, row := range p.Rows {
+		for _, key := range keys(row.Name, row.File) {
+			if defined[i] {
+				candidates[key] = append(candidates[key], row.Function)
 			}
 		}
 	}
 	moves := map[Function]Function{}
-	for f, ok := range defined {
-		name := withoutOrdinal(f.Name)
-		for _, key := range []Function{{Name: name}, {Name: name, File: f.File, Object: unknown}} {
-			if !ok && len(candidates[key]) == 1 {
-				moves[f] = candidates[key][0]
+	for i, row := range p.Rows {
+		for _, key := range keys(withoutOrdinal(row.Name), row.File) {
+			if !defined[i] && len(candidates[key]) == 1 {
+				moves[row.Function] = candidates[key][0]
 			}
 		}
 	}

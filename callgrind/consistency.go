@@ -8,14 +8,17 @@ import (
 // inconsistency says why the call records cannot be trusted, or returns "".
 func (p *Profile) inconsistency() string {
 	// Callgrind takes a change of stack for a return. Its records still balance, but one goroutine's
-	// work is booked under another's calls. Go's runtime resumes every goroutine in gogo.
-	resumes := func(row Row) bool {
-		return (row.Name == "gogo" || row.Name == "runtime.gogo" || row.Name == "runtime.gogo.abi0") && !row.Exclusive.isZero()
-	}
-	if isCallgrind(p.Creator) && slices.ContainsFunc(p.Rows, resumes) {
-		return "the program switched goroutines, which callgrind cannot follow"
+	// work is booked under another's calls. Go changes stacks in gogo, but recover ends there too.
+	if isCallgrind(p.Creator) && p.ran("gogo", "runtime.gogo", "runtime.gogo.abi0") &&
+		p.ran("runtime.execute", "runtime.newstack", "runtime.coroswitch_m") {
+		return "the program switched goroutines or moved a stack, which callgrind cannot follow"
 	}
 	return p.imbalance()
+}
+
+// ran reports whether any of the named functions has a cost.
+func (p *Profile) ran(names ...string) bool {
+	return slices.ContainsFunc(p.Rows, func(row Row) bool { return slices.Contains(names, row.Name) && !row.Exclusive.isZero() })
 }
 
 // imbalance looks for a function whose calls cost more than it spent, itself and in its own calls.
@@ -30,7 +33,8 @@ func (p *Profile) imbalance() string {
 			excess[callee] = saturatedAdd(excess[callee], cost)
 		}
 	}
-	if !isCallgrind(p.Creator) {
+	tolerance := p.tolerance()
+	if !isCallgrind(p.Creator) && slices.ContainsFunc(excess, func(n int64) bool { return n > tolerance }) {
 		cycle, _ := p.cycles()
 		for row, c := range cycle {
 			if c != unset {
@@ -38,7 +42,6 @@ func (p *Profile) imbalance() string {
 			}
 		}
 	}
-	tolerance := p.tolerance()
 	for row, n := range excess {
 		if n > tolerance {
 			return fmt.Sprintf("the calls to %s cost %d more than it spent", excerpt(p.Rows[row].Name), n)
@@ -52,7 +55,8 @@ func (p *Profile) overrun() string {
 	most := saturatedAdd(p.size(), p.tolerance())
 	for _, row := range p.Rows {
 		if row.Inclusive[0] > most {
-			return fmt.Sprintf("%s and its calls cost %d, more than the total", excerpt(row.Name), row.Inclusive[0])
+			return fmt.Sprintf("%s and its calls cost %d, more than the total, as when a recording starts within recursion",
+				excerpt(row.Name), row.Inclusive[0])
 		}
 	}
 	return ""

@@ -67,6 +67,11 @@ func TestDialects(t *testing.T) {
 			[]string{"f 100 -", "g 100 -"}, "inconsistent",
 		},
 		{
+			"Go's recover stays on its stack",
+			valgrindHeader + "fn=runtime.recovery; 1 1; cfn=gogo; calls=1 0; 1 2; fn=gogo; 1 2; totals: 3",
+			[]string{"gogo 2 2", "runtime.recovery 1 3"}, "",
+		},
+		{
 			"balanced calls far above the total",
 			valgrindHeader + "fn=f; 1 100; cfn=g'2; calls=1 0; 1 9100; fn=g'2; 1 100; cfn=f; calls=1 0; 1 9000; totals: 200",
 			[]string{"f 100 -", "g 100 -"}, "inconsistent",

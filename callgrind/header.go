@@ -127,15 +127,13 @@ func (h *header) compare(key string, stated Cost) {
 
 // finish looks for the signs, which differ with the producer, that the file was cut short.
 func (h *header) finish() error {
-	const cut = "the file is cut short: it lacks the %q line that %s writes last," +
-		" as when valgrind is killed or the disk fills up; record it again"
 	switch {
 	case h.events == nil:
 		return errNoEvents
 	case isCallgrind(h.creator) && h.unfinished:
-		return fmt.Errorf(cut, "totals:", "callgrind")
+		return cutShort("totals:", "callgrind")
 	case h.isCachegrind() && h.summary == nil:
-		return fmt.Errorf(cut, "summary:", "cachegrind")
+		return cutShort("summary:", "cachegrind")
 	case h.isCachegrind() && h.summaryLast:
 		h.compare("summary:", h.summary)
 	case strings.HasPrefix(h.creator, "xdebug"):
@@ -147,6 +145,11 @@ func (h *header) finish() error {
 		h.compare("summary:", h.summary)
 	}
 	return h.endPart()
+}
+
+func cutShort(key, producer string) error {
+	return fmt.Errorf("the file is cut short: it lacks the %q line that %s writes last,"+
+		" as when valgrind is killed or the disk fills up; record it again", key, producer)
 }
 
 func parseCounts(text string) (Cost, error) {

@@ -82,7 +82,8 @@ func newMerger(profiles []*Profile) (*merger, error) {
 	m := &merger{
 		Profile:      &Profile{Creator: first.Creator, Command: first.Command, Events: slices.Clone(first.Events)},
 		hasExclusive: true, hasInclusive: true,
-		rows: map[Function]int{}, nodes: map[nodeKey]int{}, lines: map[siteKey]int{}, calls: map[siteKey]int{},
+		rows: make(map[Function]int, len(first.Rows)), nodes: make(map[nodeKey]int, len(first.Nodes)),
+		lines: map[siteKey]int{}, calls: map[siteKey]int{},
 	}
 	for _, p := range profiles {
 		m.Events = slices.DeleteFunc(m.Events, func(event string) bool { return !slices.Contains(p.Events, event) })
@@ -102,7 +103,7 @@ func newMerger(profiles []*Profile) (*merger, error) {
 	if !m.hasExclusive && !m.hasInclusive && len(profiles) > 1 {
 		return nil, errors.New("one profile has only inclusive counts, and another only exclusive ones")
 	}
-	m.costs.width = len(m.Events)
+	m.costs.width, m.Rows, m.Nodes = len(m.Events), slices.Grow(m.Rows, len(first.Rows)), slices.Grow(m.Nodes, len(first.Nodes))
 	return m, nil
 }
 
@@ -130,6 +131,8 @@ func (m *merger) add(p *Profile, sign int64, rename func(Function) Function) (ro
 	for i, row := range p.Rows {
 		if rename != nil {
 			row.Function = rename(row.Function)
+		}
+		if row.Name != p.Rows[i].Name {
 			names[p.Rows[i].Name] = row.Name
 		}
 		rows[i] = m.addRow(row)

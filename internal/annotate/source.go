@@ -121,8 +121,9 @@ func (a *annotator) source(f *recordedFile, text *sourceText) Source {
 	}
 	marked := slices.AppendSeq(slices.Collect(maps.Keys(f.costs)), maps.Keys(f.calls))
 	slices.Sort(marked)
+	marked = slices.Compact(marked)
 	next, context := 1, min(a.Context, len(text.lines))
-	for _, number := range slices.Compact(marked) {
+	for _, number := range marked {
 		if number == 0 || number > len(text.lines) {
 			add(number)
 			continue
