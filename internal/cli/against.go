@@ -48,7 +48,8 @@ func (f *treeFlags) apply(s *suite.Suite) {
 
 // againstFlags are --against and the flags that go with it.
 type againstFlags struct {
-	rev string
+	rev       string
+	oldOutput outputFlags
 	treeFlags
 
 	flags *pflag.FlagSet
@@ -57,6 +58,7 @@ type againstFlags struct {
 func (f *againstFlags) register(flags *pflag.FlagSet) {
 	f.flags = flags
 	flags.StringVar(&f.rev, "against", "", "also measure git revision `REV`, and compare")
+	flags.StringVar(&f.oldOutput.path, "old-output", "", "keep the revision's run in `FILE.gvg`")
 	f.treeFlags.register(flags)
 }
 
@@ -65,12 +67,12 @@ func (f *againstFlags) check() error {
 	if f.rev == "" && f.flags.Changed("against") {
 		return usagef("--against is empty: name a revision, such as main")
 	}
-	for _, name := range []string{"limit", "allow-removed", "rename", "markdown", "build", "share"} {
+	for _, name := range []string{"limit", "allow-removed", "rename", "markdown", "build", "share", "old-output"} {
 		if f.rev == "" && f.flags.Changed(name) {
 			return usagef("--%s needs something to compare with: give --against REV", name)
 		}
 	}
-	return nil
+	return f.oldOutput.check()
 }
 
 // runner returns a runner that reports on standard error. The caller must close it.
@@ -105,13 +107,7 @@ func (a *app) measureAgainst(ctx context.Context, runner *suite.Runner, s *suite
 	if err != nil {
 		return a.conclude(ctx, sides.New, err, f)
 	}
-	measured := func(r *result.Result) bool { return r.Error == "" }
-	if f.output.path == "" && slices.ContainsFunc(sides.Old, measured) && slices.ContainsFunc(sides.New, measured) {
-		// It becomes @2, so that diff and view can show this comparison again.
-		old := &result.Run{Created: time.Now().UTC(), Commit: sides.Commit, Results: sides.Old}
-		a.addToHistory(ctx, old, &history.Source{Commit: sides.Commit})
-	}
-	keepErr := a.keepSuite(ctx, sides.New, f)
+	keepErr := cmp.Or(a.keepOld(ctx, sides, f), a.keepSuite(ctx, sides.New, f))
 	opts := f.against.options(f.view)
 	opts.Limits = sides.Limits
 	comparisons, err := diff.Compare(sides.Old, sides.New, opts)
@@ -122,6 +118,20 @@ func (a *app) measureAgainst(ctx context.Context, runner *suite.Runner, s *suite
 	a.warnAbout(sides.New)
 	printErr := a.printComparisons(comparisons, append([]*result.Result{}, sides.New...), f.against.diffFlags, f.view)
 	return cmp.Or(keepErr, csvErr, printErr)
+}
+
+// keepOld keeps the revision's side. In the history it becomes @2, so that diff and view can show
+// the comparison again.
+func (a *app) keepOld(ctx context.Context, sides *suite.Sides, f *suiteFlags) error {
+	old := &result.Run{Created: time.Now().UTC(), Commit: sides.Commit, Results: sides.Old}
+	if path := f.against.oldOutput.path; path != "" {
+		return old.Save(path)
+	}
+	measured := func(r *result.Result) bool { return r.Error == "" }
+	if f.output.path == "" && len(sides.Old) > 0 && slices.ContainsFunc(sides.New, measured) {
+		a.addToHistory(ctx, old, &history.Source{Commit: sides.Commit})
+	}
+	return nil
 }
 
 func writeSuiteCSV(path string, results []*result.Result, comparisons []*diff.Comparison) error {

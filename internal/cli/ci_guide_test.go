@@ -1,0 +1,46 @@
+package cli_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/govgrind/govgrind/internal/git/gittest"
+	"github.com/govgrind/govgrind/internal/testenv"
+)
+
+// TestCIGuide runs the commands of docs/ci.md in a shallow clone of a change that slows the first
+// of two cases. It leaves out the installation and the comment, which need the network.
+func TestCIGuide(t *testing.T) {
+	testenv.Need(t, "valgrind", "valgrind")
+	testenv.Isolate(t)
+	guide, err := os.ReadFile("../../docs/ci.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	origin := gittest.New(t, `echo : >work.sh
+		printf '[[case]]\ncommand = "sh work.sh"\n[[case]]\ncommand = "true"\n' >govgrind.toml
+		commit; git checkout -qb change
+		echo 'i=0; while [ $i -lt 100 ]; do i=$((i + 1)); done' >work.sh; commit`)
+	clone, temp := t.TempDir(), t.TempDir()
+	gittest.Run(t, clone, "git clone -q --depth 2 file://"+origin.Root+" .")
+	t.Setenv("RUNNER_TEMP", temp)
+	t.Setenv("GITHUB_STEP_SUMMARY", filepath.Join(temp, "summary"))
+
+	var codes []string
+	var log strings.Builder
+	for _, line := range regexp.MustCompile(`(?m)^(?: +run: )?((?:govgrind|git|cat) .*)$`).FindAllStringSubmatch(string(guide), -1) {
+		out := gittest.Run(t, clone, line[1]+" && echo 0 || echo $?")
+		codes = append(codes, out[len(out)-1:])
+		log.WriteString("$ " + line[1] + "\n" + out + "\n")
+	}
+	if got, want := strings.Join(codes, " "), "3 0 0 3 3 0 0 0 3"; got != want {
+		t.Errorf("the exit codes are %s, want %s:\n%s", got, want, &log)
+	}
+	const verdict = "### govgrind: Failed. 2 cases: 1 exceeded a limit"
+	if summary := gittest.Files(t, temp)["summary"]; !strings.HasPrefix(summary, verdict) || !strings.Contains(log.String(), verdict) {
+		t.Errorf("the job's summary is %q, and the log:\n%s", summary, &log)
+	}
+}
