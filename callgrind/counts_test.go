@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/testenv"
 )
 
 func one(name string, count int64) callgrind.FunctionCount {
@@ -23,7 +24,7 @@ func TestCountsArithmetic(t *testing.T) {
 		}
 		return counts.Transform(same), named
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		a, inA := draw(t)
 		b, inB := draw(t)
 		sum, difference, scaled := byName(a.Add(b)), byName(a.Sub(b)), byName(a.Scale(3, 2))

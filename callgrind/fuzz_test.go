@@ -17,6 +17,7 @@ func FuzzProfile(f *testing.F) {
 func FuzzListing(f *testing.F) {
 	f.Add(listing("100", "10", "10 a.c:main [demo]", "10 /src/a.c:main", "9 a.c:f'2'main [demo]", "8 a.c:f [demo]"))
 	f.Add("-1 PROGRAM TOTALS\nIr file:function")
+	f.Add(listing("100", "2", "9 a.c:f'2"))
 	fuzzRead(f, "testdata/cases/*.txt")
 }
 

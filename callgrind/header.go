@@ -18,6 +18,8 @@ type header struct {
 	warnings         []string
 	// beyondCachegrind is set by anything that cachegrind does not write.
 	beyondCachegrind bool
+	// describesCache is set by a line that only valgrind writes.
+	describesCache bool
 
 	// total sums the self costs of the parts that have ended, and part those since.
 	total, part Cost
@@ -44,6 +46,7 @@ func (h *header) read(line string) error {
 		}
 		return nil
 	case "desc":
+		h.describesCache = h.describesCache || strings.HasPrefix(value, "I1 cache:")
 		return nil
 	case "events":
 		return h.readEvents(strings.Fields(value))
@@ -132,19 +135,24 @@ func (h *header) finish() error {
 		return errNoEvents
 	case isCallgrind(h.creator) && h.unfinished:
 		return cutShort("totals:", "callgrind")
-	case h.isCachegrind() && h.summary == nil:
+	case h.isCachegrind() && h.summary == nil && h.describesCache:
 		return cutShort("summary:", "cachegrind")
+	case h.isCachegrind() && h.summary == nil:
+		h.mayBeCutShort("cachegrind")
 	case h.isCachegrind() && h.summaryLast:
 		h.compare("summary:", h.summary)
 	case strings.HasPrefix(h.creator, "xdebug"):
 		if h.summary == nil {
-			h.warnings = append(h.warnings,
-				`the profile may be cut short: it lacks the "summary:" line that Xdebug writes when the script ends`)
+			h.mayBeCutShort("Xdebug")
 		}
 	case len(h.summary) > 0 && h.summary[0]-h.summary[0]/20 > h.part[0]: // a little more is common
 		h.compare("summary:", h.summary)
 	}
 	return h.endPart()
+}
+
+func (h *header) mayBeCutShort(producer string) {
+	h.warnings = append(h.warnings, `the profile may be cut short: it lacks the "summary:" line that `+producer+" writes at the end")
 }
 
 func cutShort(key, producer string) error {

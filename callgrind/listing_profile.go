@@ -50,6 +50,9 @@ func (l *listing) isInclusive(sum Cost) bool {
 		slices.ContainsFunc(l.entries, func(e entry) bool { return e.cost[0] < 0 }) {
 		return false
 	}
+	if !slices.ContainsFunc(l.entries, l.isOutermost) {
+		return false
+	}
 	hasRoot := slices.ContainsFunc(l.entries, func(e entry) bool { return e.cost[0] >= total-total/100 })
 	return hasRoot || sum[0]-total > total/2
 }
@@ -117,6 +120,11 @@ func (l *listing) name(e entry) string {
 	return name
 }
 
+func (l *listing) isOutermost(e entry) bool {
+	_, level := l.split(e)
+	return level == 1
+}
+
 func groupBy(entries []entry, key func(entry) string) [][]entry {
 	var groups [][]entry
 	index := map[string]int{}
@@ -157,10 +165,7 @@ func (l *listing) home(group []entry) Function {
 // addInclusiveRows takes each function's inclusive count from its outermost level.
 func (l *listing) addInclusiveRows(p *Profile) {
 	p.warnf("the listing's rows overlap, so it is read as --inclusive=yes; it holds no exclusive counts")
-	outermost := slices.DeleteFunc(slices.Clone(l.entries), func(e entry) bool {
-		_, level := l.split(e)
-		return level > 1
-	})
+	outermost := slices.DeleteFunc(slices.Clone(l.entries), func(e entry) bool { return !l.isOutermost(e) })
 	smallest := slices.MinFunc(l.entries, func(a, b entry) int { return cmp.Compare(a.cost[0], b.cost[0]) }).cost[0]
 	if l.coverage == 100 {
 		smallest = 0

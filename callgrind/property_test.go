@@ -1,9 +1,7 @@
 package callgrind_test
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -11,17 +9,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/testenv"
 )
-
-func TestMain(m *testing.M) {
-	// A fixed seed keeps runs alike; -rapid.seed=0 on the command line picks a new one.
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "300"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	os.Exit(m.Run())
-}
 
 func functions() []callgrind.Function {
 	return []callgrind.Function{
@@ -233,7 +222,7 @@ func checkAgainstTrees(t *rapid.T, p *callgrind.Profile, rename renaming, trees 
 }
 
 func TestAnySpellingReadsBack(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		trees, levels := []activation{drawTree(t, 4), drawTree(t, 1)}, rapid.Bool().Draw(t, "levels")
 		text := spell(t, levels, trees...)
 		p := parse(t, text)
@@ -250,7 +239,7 @@ func TestAnySpellingReadsBack(t *testing.T) {
 }
 
 func TestSumAndSub(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		a, b := drawTree(t, 3), drawTree(t, 3)
 		p, q := parse(t, spell(t, true, a)), parse(t, spell(t, true, b))
 		sum, err := callgrind.Sum(p, q)
@@ -268,7 +257,7 @@ func TestSumAndSub(t *testing.T) {
 }
 
 func TestRenameKeepsInclusiveRightOrBounded(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		names := map[callgrind.Function]callgrind.Function{}
 		for _, f := range functions() {
 			names[f] = callgrind.Function{Name: rapid.StringMatching("[a-d]").Draw(t, "name")}

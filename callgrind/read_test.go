@@ -145,7 +145,7 @@ func TestBadInput(t *testing.T) {
 
 		"creator: callgrind-3.19.0\n" + start + "1 2\n":                       `cut short: it lacks the "totals:" line`,
 		"creator: callgrind-3.19.0\n" + start + "1 2\n" + start + "totals: 0": "input:5: the part before this one is cut short",
-		"cmd: ./x\n" + start + "1 2\n":                                        `cut short: it lacks the "summary:" line`,
+		"desc: I1 cache: 64 B\ncmd: ./x\n" + start + "1 2\n":                  `cut short: it lacks the "summary:" line`,
 
 		"Events recorded:  Ir\n":                               "the listing is cut short",
 		"Ir  file:function\n5 a.c:f\n":                         "input:1: there is no PROGRAM TOTALS",

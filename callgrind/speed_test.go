@@ -17,12 +17,7 @@ import (
 // callgrind_annotate, and against itself on ten times the lines. Run it with -benchtime=1x.
 // GOVGRIND_TEST_PROFILE names a profile to use instead of recording one.
 func BenchmarkShow(b *testing.B) {
-	root, err := filepath.Abs("..")
-	if err != nil {
-		b.Fatal(err)
-	}
-	govgrind := filepath.Join(b.TempDir(), "govgrind")
-	run(b, "go", "build", "-C", root, "-o", govgrind, "./cmd/govgrind")
+	govgrind := testenv.Binary(b)
 	profile := os.Getenv("GOVGRIND_TEST_PROFILE")
 	if profile == "" {
 		profile = record(b, "callgrind", "--dump-instr=yes", "--collect-jumps=yes", "--cache-sim=yes", "--branch-sim=yes",
