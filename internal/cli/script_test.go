@@ -33,6 +33,7 @@ func TestScript(t *testing.T) {
 	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
 		shared = append(shared, name+"="+testenv.GoEnv(t, name))
 	}
+	shared = append(shared, "RUSTUP_HOME="+filepath.Join(os.Getenv("HOME"), ".rustup"))
 	for _, entry := range os.Environ() {
 		for _, prefix := range []string{"GOVGRIND_TEST_", "RUSTUP_HOME=", "CARGO_HOME=", "PYENV_"} {
 			if strings.HasPrefix(entry, prefix) {
