@@ -15,6 +15,8 @@ import (
 	"github.com/govgrind/govgrind/diff"
 	"github.com/govgrind/govgrind/export"
 	"github.com/govgrind/govgrind/internal/atomicfile"
+	"github.com/govgrind/govgrind/internal/history"
+	"github.com/govgrind/govgrind/internal/web"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -62,6 +64,9 @@ func (a *app) exportVerb() *cobra.Command {
 				return err
 			}
 			return a.writeExport(cmd.Context(), output, func(w io.Writer) ([]string, error) {
+				if format == formatHTML {
+					return a.writeReport(w, run, &subject)
+				}
 				return export.Write(w, format, run.Results, subject.Options)
 			})
 		},
@@ -122,6 +127,28 @@ func (s *subjectFlags) open(ctx context.Context, a *app, input string) (*result.
 		}
 	}
 	return run, nil
+}
+
+// webOptions returns the options for a browser. The caller closes their Sources.
+func (s *subjectFlags) webOptions() (web.Options, error) {
+	project := "."
+	if h, err := history.Open("."); err == nil {
+		project = h.Project
+	}
+	sources, err := web.OpenSources(project, s.include)
+	return web.Options{Options: s.Options, Sources: sources}, err
+}
+
+func (a *app) writeReport(w io.Writer, run *result.Run, subject *subjectFlags) ([]string, error) {
+	opts, err := subject.webOptions()
+	if err != nil {
+		return nil, err
+	}
+	defer opts.Sources.Close()
+	if opts.History, err = a.listHistory(); err != nil {
+		a.warn("the report has no trends: " + err.Error())
+	}
+	return web.WriteReport(w, run, opts)
 }
 
 func chooseFormat(name, output string) (export.Format, error) {

@@ -1,0 +1,52 @@
+// The panel of one function: its counts, its callers and its callees.
+
+const mostLinks = 200;
+
+function showDetail(profile, f, select) {
+  const hadFocus = $('detail').contains(document.activeElement);
+  if (f === undefined) {
+    put($('detail'), el('p', {class: 'note'}, 'No function has a count.'));
+    return;
+  }
+  const heading = el('h3', {tabindex: -1}, profile.name(f));
+  const costs = profile.counts(profile.links.costs);
+  put($('detail'),
+    heading,
+    el('p', {class: 'note'}, [profile.file(f), baseName(profile.object(f))].filter(Boolean).join(' · ')),
+    el('p', {class: 'note'}, describeCounts(profile, f)),
+    costs
+      ? [linkTable(profile, costs, 'Callers', f, select), linkTable(profile, costs, 'Callees', f, select)]
+      : el('p', {class: 'note'}, 'This profile has no calls to show.'));
+  if (hadFocus) heading.focus({preventScroll: true});
+}
+
+function describeCounts(profile, f) {
+  const parts = [];
+  for (const kind of ['exclusive', 'inclusive']) {
+    const counts = profile.counts(profile.functions[kind]);
+    const mark = kind === 'inclusive' && profile.bounded.has(f) ? '≤' : '';
+    if (counts) parts.push(`${kind} ${counts.old ? mark + commas(counts.old[f]) + ' → ' : ''}${mark}${commas(counts.now[f])}`);
+  }
+  if (profile.functions.calls[f]) parts.push(plural(profile.functions.calls[f], 'call'));
+  return parts.join(' · ');
+}
+
+function linkTable(profile, costs, title, f, select) {
+  const {callers, callees, calls} = profile.links;
+  const [near, far] = title === 'Callers' ? [callees, callers] : [callers, callees];
+  const bounded = new Set(profile.links.bounded);
+  const change = i => (costs.delta && !bounded.has(i) ? costs.delta[i] : 0);
+  const links = [...near.keys()].filter(i => near[i] === f)
+    .sort((a, b) => Math.abs(change(b)) - Math.abs(change(a)) || costs.now[b] - costs.now[a]);
+  if (!links.length) return el('p', {class: 'note'}, `No ${title.toLowerCase()}.`);
+
+  const most = largest(links.map(i => costs.now[i])), mostChange = largest(links.map(change));
+  const rows = links.slice(0, mostLinks).map(i => pickRow(() => select(far[i]), profile.name(far[i]), '', [
+    profile.compared && (bounded.has(i) ? el('td', {}, '?') : changeCell(change(i), mostChange)),
+    barCell((bounded.has(i) ? '≤' : '') + commas(costs.now[i]), profile.compared ? 0 : costs.now[i] / most),
+    el('td', {}, calls[i] ? commas(calls[i]) : ''),
+  ]));
+  const name = links.length > mostLinks ? `${title} (the first ${mostLinks} of ${commas(links.length)})` : title;
+  return el('div', {class: 'scroll'},
+    el('table', {id: title.toLowerCase()}, headings(name, profile.compared && 'Change', 'Inclusive', 'Calls'), pickBody(rows)));
+}

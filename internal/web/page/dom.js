@@ -1,0 +1,81 @@
+// Building the page. A string child becomes a text node, so a name can never become markup.
+
+const $ = id => document.getElementById(id);
+
+function el(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+}
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name === 'style') {
+      for (const [property, setting] of Object.entries(value)) element.style.setProperty(property, setting);
+    } else if (name.startsWith('on')) {
+      element.addEventListener(name.slice(2), value);
+    } else if (value !== undefined) {
+      element.setAttribute(name, value);
+    }
+  }
+  return put(element, children);
+}
+
+// put replaces an element's children with those in nested lists, and skips false and undefined.
+function put(element, ...children) {
+  const fragment = document.createDocumentFragment();
+  for (const child of children.flat(Infinity)) {
+    if (child !== false && child !== undefined) fragment.append(child);
+  }
+  element.replaceChildren(fragment);
+  return element;
+}
+
+// barCell is a cell with a bar behind its text, as long as a share between 0 and 1.
+function barCell(text, share, kind = '') {
+  return el('td', {class: 'bar ' + kind, style: {'--share': 100 * Math.min(Math.abs(share) || 0, 1) + '%'}}, text);
+}
+
+function changeCell(delta, largest) {
+  return delta ? barCell(signed(delta), delta / largest, direction(delta)) : el('td', {class: 'faint'}, '·');
+}
+
+// pickRow is a row that a click anywhere chooses, and the keyboard through the button of its name.
+function pickRow(pick, name, aside, cells) {
+  const button = el('button', {type: 'button', tabindex: -1}, name);
+  const label = el('td', {class: 'name', title: name}, button, aside ? el('small', {}, aside) : false);
+  return el('tr', {class: 'pick', onclick: pick}, label, cells);
+}
+
+// pickBody holds pickRows. It is one stop for Tab, and the arrow keys move within it.
+function pickBody(rows) {
+  const body = el('tbody', {}, rows);
+  let stop = body.querySelector('button');
+  if (stop) stop.tabIndex = 0;
+  body.addEventListener('focusin', event => {
+    stop.tabIndex = -1;
+    (stop = event.target).tabIndex = 0;
+  });
+  body.addEventListener('keydown', event => {
+    const row = event.target.closest('tr');
+    const next = {
+      ArrowDown: row.nextElementSibling, ArrowUp: row.previousElementSibling,
+      Home: body.firstElementChild, End: body.lastElementChild,
+    }[event.key];
+    if (!next) return;
+    event.preventDefault();
+    next.querySelector('button').focus();
+  });
+  return body;
+}
+
+function headings(...titles) {
+  const cells = titles.flat().filter(title => title !== false);
+  return el('thead', {}, el('tr', {}, cells.map((title, i) => el('th', {scope: 'col', class: i ? undefined : 'name'}, title))));
+}
+
+function key(colour, text) {
+  return el('span', {class: 'key'}, el('span', {class: 'swatch', style: {background: colour}}), text);
+}

@@ -1,0 +1,97 @@
+// The table of cases, and the figures at the head of the chosen one.
+
+// perIteration returns a result's count of an event, or undefined if it has none.
+function perIteration(result, event, other) {
+  const total = result?.total?.[event];
+  // A profile that does not say how many iterations it ran is taken to match the other side.
+  return typeof total === 'number' ? total / (result.number || other?.number || 1) : undefined;
+}
+
+function countsOf(c, event) {
+  const now = perIteration(c.new, event, c.old), old = perIteration(c.old, event, c.new);
+  return {now, old, delta: now === undefined || old === undefined ? undefined : now - old};
+}
+
+function statusOf(c, compared) {
+  if (!c.new) return 'removed';
+  if (c.new.check?.passed === false) return 'check failed';
+  if (c.new.error) return 'failed';
+  if (c.old?.error) return 'base failed';
+  if (compared && !c.old) return 'added';
+  return c.new.inexact ? 'not exact' : '';
+}
+
+function showOverview({cases, compared}, event, choose) {
+  $('overview').hidden = cases.length < 2;
+  const counts = cases.map(c => countsOf(c, event)), trends = cases.map(c => trendOf(c, event));
+  const counted = event !== '', timed = cases.some(c => c.new?.time), trending = trends.some(Boolean);
+  const most = largest(counts.map(({now}) => now ?? 0)), mostGrowth = largest(counts.map(({delta, old}) => (old && delta / old) || 0));
+  const known = n => (n === undefined ? '' : commas(n));
+  const rows = cases.map((c, i) => {
+    const {now, old, delta} = counts[i], time = c.new?.time, timeChange = c.comparison?.time;
+    const timeDelta = timeChange?.significant ? timeChange.new - timeChange.old : 0;
+    return pickRow(() => choose(i), c.title, statusOf(c, compared), [
+      counted && compared && [
+        el('td', {}, known(old)), el('td', {}, known(now)),
+        el('td', {class: direction(delta) || 'faint'}, delta === undefined ? '' : delta ? signed(delta) : 'no change'),
+        barCell(arrow(delta) + growth(delta, old), delta / old / mostGrowth, direction(delta))],
+      counted && !compared && barCell(known(now), now / most),
+      timed && el('td', {}, time ? `${commas(time.median)} ${time.unit} ` : '',
+        el('span', {class: direction(timeDelta)}, arrow(timeDelta) + growth(timeDelta, timeChange?.old))),
+      trending && el('td', {}, trends[i] && sparkline(trends[i])),
+    ]);
+  });
+  const countTitles = compared ? [`Old ${unit(event)}`, 'New', 'Change', 'Percent'] : [unit(event)];
+  put($('cases'), headings('Case', counted && countTitles, timed && 'Median time', trending && 'Trend'), pickBody(rows));
+}
+
+function showSummary(c, event, compared, warnings) {
+  put($('title'), c.title);
+  put($('figures'), countFigures(c, event), timeFigure(c), allocationFigure(c));
+  const notices = [
+    {removed: 'this case is only in the base', added: 'this case is not in the base'}[statusOf(c, compared)],
+    c.new?.error && `this case failed: ${c.new.error}`,
+    c.old?.error && `the base failed: ${c.old.error}`,
+    c.new?.total && perIteration(c.new, event) === undefined && `this case did not count ${event}`,
+    ...c.new?.warnings ?? [], ...c.comparison?.warnings ?? [], ...warnings,
+  ];
+  put($('notices'), [...new Set(notices.filter(Boolean))].map(notice => el('li', {}, notice)));
+
+  const toolchain = Object.entries((c.new ?? c.old).toolchain ?? {});
+  $('toolchain').hidden = !toolchain.length;
+  put($('toolchain').querySelector('table'), toolchain.map(pair => el('tr', {}, pair.map(text => el('td', {}, text)))));
+}
+
+function figure(title, value, remark, kind) {
+  return el('div', {}, el('dt', {}, title), el('dd', {class: kind}, value, el('small', {}, remark)));
+}
+
+function countFigures(c, event) {
+  const {now, old, delta} = countsOf(c, event), number = c.new?.number;
+  if (now === undefined) return old !== undefined && figure(`${unit(event)} in the base`, commas(old), '');
+  const title = unit(event) + (number > 1 ? ' for one iteration' : '');
+  if (delta === undefined) {
+    const whole = number > 1 && `${commas(c.new.total[event])} in ${plural(number, 'iteration')}`;
+    const baseline = c.new.baseline && `a baseline of ${commas(c.new.baseline[event])} is subtracted`;
+    return figure(title, commas(now), [whole, baseline].filter(Boolean).join('; '));
+  }
+  return [
+    figure('change', delta ? arrow(delta) + (growth(delta, old) || signed(delta)) : 'none', delta ? `${signed(delta)} ${unit(event)}` : '', direction(delta)),
+    figure(title, commas(now), `was ${commas(old)}`),
+  ];
+}
+
+function timeFigure(c) {
+  const time = c.new?.time, change = c.comparison?.time;
+  if (!time) return false;
+  const verdict = change?.significant ? growth(change.new - change.old, change.old) : 'no significant change';
+  return figure(`median ${time.unit} for one iteration`, commas(time.median),
+    change ? `was ${commas(change.old)}; ${verdict}` : `of ${plural(time.samples.length, 'sample')}`);
+}
+
+function allocationFigure(c) {
+  const describe = ({allocations, number}) => [commas(allocations.count / (number || 1)), `${commas(allocations.bytes / (number || 1))} bytes`];
+  if (!c.new?.allocations) return false;
+  const [count, bytes] = describe(c.new);
+  return figure('allocations for one iteration', count, bytes + (c.old?.allocations ? `; was ${describe(c.old).join(', ')}` : ''));
+}

@@ -1,0 +1,134 @@
+package web
+
+import (
+	"slices"
+	"time"
+
+	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/cases"
+	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/stack"
+)
+
+// A table holds costs by column and then by item, which is the most compact as JSON. The columns
+// are the events, and in a comparison then the base's.
+type table [][]int64
+
+func (t *table) add(cost callgrind.Cost) {
+	if *t == nil {
+		*t = make(table, len(cost))
+	}
+	for column, count := range cost {
+		(*t)[column] = append((*t)[column], count)
+	}
+}
+
+// profileData is one case's profile as the page reads it.
+type profileData struct {
+	Events    []string       `json:"events"`
+	Compared  bool           `json:"compared"`
+	Number    int64          `json:"number"`
+	Total     callgrind.Cost `json:"total"`
+	Functions functionData   `json:"functions"`
+	Links     linkData       `json:"links"`
+	Flame     *flameData     `json:"flame,omitempty"`
+	Sources   sourceData     `json:"sources"`
+	Warnings  []string       `json:"warnings,omitempty"`
+}
+
+type functionData struct {
+	Names []string `json:"names"`
+	// Files and Objects hold indexes in Paths.
+	Files     []int    `json:"files"`
+	Objects   []int    `json:"objects"`
+	Paths     []string `json:"paths"`
+	Calls     []int64  `json:"calls"`
+	Exclusive table    `json:"exclusive,omitempty"`
+	Inclusive table    `json:"inclusive,omitempty"`
+	// Bounded lists the functions whose inclusive count is an upper bound.
+	Bounded []int `json:"bounded,omitempty"`
+}
+
+// linkData holds the calls between each pair of functions.
+type linkData struct {
+	Callers []int   `json:"callers,omitempty"`
+	Callees []int   `json:"callees,omitempty"`
+	Calls   []int64 `json:"calls,omitempty"`
+	Costs   table   `json:"costs,omitempty"`
+	Bounded []int   `json:"bounded,omitempty"`
+}
+
+// exactInBrowser is the largest count that JavaScript's numbers hold exactly.
+const exactInBrowser = 1 << 53
+
+func newProfileData(c cases.Case, recorded time.Time, frames int, opts Options) (*profileData, error) {
+	p, err := c.Profile(callgrind.Options{Lines: true}, opts.Renames...)
+	if err != nil {
+		return nil, err
+	}
+	// Another case may have counted the event that this one has not.
+	event, err := p.Event(opts.Event)
+	if err != nil {
+		event, _ = p.Event("")
+	}
+	data := &profileData{
+		Events: p.Names, Compared: p.Compared, Number: p.Number, Total: p.Total, Warnings: p.Notes,
+		Functions: newFunctionData(p.Rows), Links: newLinkData(p.Profile),
+	}
+	if stack.HasExclusive(p.Profile) {
+		stacks := stack.Fit(p.Profile, p.Names[event])
+		if stacks.Doubtful() {
+			data.Warnings = append(data.Warnings, stacks.Fidelity())
+		}
+		data.Flame = newFlameData(p, stacks, frames)
+	}
+	data.Sources = newSourceData(p, event, recorded, opts.Sources)
+	if slices.ContainsFunc(p.Total, func(count int64) bool { return abs(count) > exactInBrowser }) {
+		data.Warnings = append(data.Warnings, "a browser rounds counts above 2^53 to 16 digits; `govgrind show` has them all")
+	}
+	return data, nil
+}
+
+func newFunctionData(rows []callgrind.Row) functionData {
+	data := functionData{Names: []string{}}
+	paths := map[string]int{}
+	index := func(path string) int {
+		i, ok := paths[path]
+		if !ok {
+			i, paths[path], data.Paths = len(paths), len(paths), append(data.Paths, path)
+		}
+		return i
+	}
+	for i, row := range rows {
+		data.Names, data.Calls = append(data.Names, row.Name), append(data.Calls, row.Calls)
+		data.Files, data.Objects = append(data.Files, index(row.File)), append(data.Objects, index(row.Object))
+		data.Exclusive.add(row.Exclusive)
+		data.Inclusive.add(row.Inclusive)
+		if row.Bounded {
+			data.Bounded = append(data.Bounded, i)
+		}
+	}
+	return data
+}
+
+func newLinkData(p *callgrind.Profile) linkData {
+	index := make(map[callgrind.Function]int, len(p.Rows))
+	for i, row := range p.Rows {
+		index[row.Function] = i
+	}
+	var data linkData
+	_, callees := report.Links(p, 0)
+	for caller, row := range p.Rows {
+		for _, link := range callees[row.Function] {
+			if link.Bounded {
+				data.Bounded = append(data.Bounded, len(data.Calls))
+			}
+			data.Callers, data.Callees = append(data.Callers, caller), append(data.Callees, index[link.Function])
+			data.Calls = append(data.Calls, link.Calls)
+			data.Costs.add(link.Cost)
+		}
+	}
+	return data
+}
+
+func abs(n int64) int64 { return max(n, -n) }

@@ -1,0 +1,128 @@
+package web
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"io"
+	"net/http"
+	"os/exec"
+	"time"
+
+	"github.com/google/pprof/driver"
+	"github.com/google/pprof/profile"
+
+	"github.com/govgrind/govgrind/export"
+	"github.com/govgrind/govgrind/result"
+)
+
+// GraphvizHint says what the viewer's graph needs.
+const GraphvizHint = "the graph view needs Graphviz: install it with `sudo apt-get install graphviz` " +
+	"(or dnf, brew, conda); the other views work without it"
+
+// HasGraphviz reports whether the viewer can draw its graph.
+func HasGraphviz() bool {
+	_, err := exec.LookPath("dot")
+	return err == nil
+}
+
+// NewViewer returns pprof's web interface for one result or comparison.
+func NewViewer(results []*result.Result, opts Options) (viewer http.Handler, warnings []string, err error) {
+	var packed bytes.Buffer
+	if warnings, err = export.Write(&packed, export.Pprof, results, opts.Options); err != nil {
+		return nil, nil, err
+	}
+	p, err := profile.Parse(&packed)
+	if err != nil {
+		return nil, nil, err
+	}
+	locateSources(p, opts.Sources)
+
+	var pages map[string]http.Handler
+	host := &pprofHost{FlagSet: flag.NewFlagSet("pprof", flag.ContinueOnError), profile: p}
+	err = driver.PProf(&driver.Options{
+		Flagset: host, Fetch: host, Sym: host, Obj: host, UI: host,
+		HTTPServer: func(args *driver.HTTPServerArgs) error {
+			pages = args.Handlers
+			return nil
+		},
+	})
+	return viewerPages(pages), warnings, err
+}
+
+// locateSources points pprof at the source files that may be shown, and away from all others.
+func locateSources(p *profile.Profile, sources *Sources) {
+	paths := map[string]string{"": ""}
+	for _, f := range p.Function {
+		if _, ok := paths[f.Filename]; !ok {
+			paths[f.Filename] = f.Filename + " (see -I)"
+			if file := sources.find(f.Filename); file != nil {
+				paths[f.Filename] = file.path
+			}
+		}
+		f.Filename = paths[f.Filename]
+	}
+}
+
+func viewerPages(pages map[string]http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch path := r.URL.Path; {
+		case path == "/": // pprof's own redirect is permanent, and the port may serve something else tomorrow
+			http.Redirect(w, r, "/flamegraph", http.StatusTemporaryRedirect)
+		case path == "/favicon.ico":
+			w.WriteHeader(http.StatusNoContent)
+		case path == "/graph" && !HasGraphviz():
+			http.Error(w, GraphvizHint, http.StatusNotImplemented)
+		case path == "/disasm":
+			http.Error(w, "there is no disassembly: the profile counts source lines, not addresses", http.StatusNotImplemented)
+		case pages[path] == nil:
+			http.NotFound(w, r)
+		default:
+			pages[path].ServeHTTP(w, r)
+		}
+	})
+}
+
+// A pprofHost is all that pprof's driver sees of the world: one profile, no terminal, no network,
+// and no programs to open, as a profile from elsewhere could name any.
+type pprofHost struct {
+	*flag.FlagSet
+	profile *profile.Profile
+}
+
+var errNoObjects = errors.New("programs are not opened")
+
+func (h *pprofHost) Parse(func()) []string {
+	// By default the flame graph would split a function by the files that were inlined into it.
+	if err := h.FlagSet.Parse([]string{"-http=localhost:0", "-no_browser", "-functions", "profile"}); err != nil {
+		return nil
+	}
+	return h.Args()
+}
+
+func (*pprofHost) StringList(string, string, string) *[]*string { return new([]*string) }
+func (*pprofHost) ExtraUsage() string                           { return "" }
+func (*pprofHost) AddExtraUsage(string)                         {}
+
+// Fetch names no source, or pprof would save a copy in the user's home.
+func (h *pprofHost) Fetch(string, time.Duration, time.Duration) (*profile.Profile, string, error) {
+	return h.profile, "", nil
+}
+
+func (*pprofHost) Symbolize(string, driver.MappingSources, *profile.Profile) error { return nil }
+
+func (*pprofHost) Open(string, uint64, uint64, uint64, string) (driver.ObjFile, error) {
+	return nil, errNoObjects
+}
+
+func (*pprofHost) Disasm(string, uint64, uint64, bool) ([]driver.Inst, error) {
+	return nil, errNoObjects
+}
+
+// The page itself shows what goes wrong with a request, so the terminal hears nothing.
+func (*pprofHost) ReadLine(string) (string, error)     { return "", io.EOF }
+func (*pprofHost) Print(...any)                        {}
+func (*pprofHost) PrintErr(...any)                     {}
+func (*pprofHost) IsTerminal() bool                    { return false }
+func (*pprofHost) WantBrowser() bool                   { return false }
+func (*pprofHost) SetAutoComplete(func(string) string) {}
