@@ -23,6 +23,8 @@ type Status string
 const (
 	Added   Status = "added"
 	Removed Status = "removed"
+	// Skipped is for a case that declined to run on either side.
+	Skipped Status = "skipped"
 )
 
 // Options chooses what is compared, and how it is judged.
@@ -77,14 +79,14 @@ type Comparison struct {
 // A case that failed on either side, or that has a limit and is missing from the new side, gets an
 // Error. Compare itself fails when a limit, or the event that was asked for, fits no case at all:
 // a misspelt event must not pass unseen.
-func Compare(old, new []*result.Result, opts Options) ([]*Comparison, error) {
-	if err := checkEvent(opts.Event, slices.Concat(old, new)); err != nil {
+func Compare(older, newer []*result.Result, opts Options) ([]*Comparison, error) {
+	if err := checkEvent(opts.Event, slices.Concat(older, newer)); err != nil {
 		return nil, err
 	}
 	var comparisons []*Comparison
 	var unused []Limit
 	used := make(map[Limit]bool)
-	for _, pair := range Pair(old, new) {
+	for _, pair := range Pair(older, newer) {
 		subject := cmp.Or(pair[newSide], pair[oldSide])
 		c := &Comparison{
 			Labels: subject.Labels, Package: subject.Package, Stage: subject.Stage, Params: subject.Params,
@@ -105,65 +107,65 @@ func Compare(old, new []*result.Result, opts Options) ([]*Comparison, error) {
 	}
 	for _, limit := range unused {
 		if !used[limit] {
-			return nil, fmt.Errorf("the limit %s applies to no case: %s", limit, measured(slices.Concat(old, new)))
+			return nil, fmt.Errorf("the limit %s applies to no case: %s", limit, measured(slices.Concat(older, newer)))
 		}
 	}
 	return comparisons, nil
 }
 
 // fill compares two results, either of which may be nil. It returns the limits that did not apply.
-func (c *Comparison) fill(old, new *result.Result, limits []Limit, opts Options) (unused []Limit, err error) {
-	if old == nil || new == nil {
-		return nil, c.fillOneSide(old, new, len(limits) > 0, opts)
+func (c *Comparison) fill(older, newer *result.Result, limits []Limit, opts Options) (unused []Limit, err error) {
+	if older == nil || newer == nil {
+		return nil, c.fillOneSide(older, newer, len(limits) > 0, opts)
 	}
-	if err := errors.Join(failure("old", old), failure("new", new)); err != nil {
+	if err := errors.Join(failure("old", older), failure("new", newer)); err != nil {
 		return nil, err
 	}
-	if old.Skipped || new.Skipped {
-		if !old.Skipped && len(limits) > 0 && !opts.AllowRemoved {
-			return nil, fmt.Errorf("its limit cannot be checked, as the new side was %s", new.Error)
+	if older.Skipped || newer.Skipped {
+		if c.Status = Skipped; !older.Skipped && len(limits) > 0 && !opts.AllowRemoved {
+			return nil, fmt.Errorf("its limit cannot be checked, as the new side was %s", newer.Error)
 		}
-		c.warn("it is not compared, as it was %s", cmp.Or(new.Error, old.Error))
+		c.warn("it is not compared, as it was %s", cmp.Or(newer.Error, older.Error))
 		return nil, nil
 	}
-	scale, err := newScaling(old.Number, new.Number)
+	scale, err := newScaling(older.Number, newer.Number)
 	if err != nil {
 		return nil, err
 	}
-	c.warnAboutSides(old, new)
-	c.compareTimes(old.Time, new.Time)
-	if err := c.compareCounts(old, new, scale, opts); err != nil {
+	c.warnAboutSides(older, newer)
+	c.compareTimes(older.Time, newer.Time)
+	if err := c.compareCounts(older, newer, scale, opts); err != nil {
 		return nil, err
 	}
-	if c.Delta == nil && c.Time == nil && opts.Event == "" && old.Check == nil {
+	if c.Delta == nil && c.Time == nil && opts.Event == "" && older.Check == nil {
 		return nil, fmt.Errorf("the sides share no measurement: on the old side %s, and on the new side %s",
-			measured([]*result.Result{old}), measured([]*result.Result{new}))
+			measured([]*result.Result{older}), measured([]*result.Result{newer}))
 	}
-	return c.judge(old, new, limits, scale)
+	return c.judge(older, newer, limits, scale)
 }
 
-func (c *Comparison) fillOneSide(old, new *result.Result, limited bool, opts Options) error {
-	only, total := new, &c.New
-	if c.Status = Added; new == nil {
-		c.Status, only, total = Removed, old, &c.Old
+func (c *Comparison) fillOneSide(older, newer *result.Result, limited bool, opts Options) error {
+	only, total := newer, &c.New
+	if c.Status = Added; newer == nil {
+		c.Status, only, total = Removed, older, &c.Old
 	}
 	event := chooseEvent(opts.Event, only, only)
 	if count, ok := totals(only, opts)[event]; ok {
 		c.Event, c.Number, *total = event, only.Number, &count
 	}
-	if new != nil {
-		return failure("new", new)
+	if newer != nil {
+		return failure("new", newer)
 	}
-	if limited && !old.Skipped && !opts.AllowRemoved {
+	if limited && !older.Skipped && !opts.AllowRemoved {
 		return errors.New("the case is missing from the new side, so its limit cannot be checked")
 	}
 	return nil
 }
 
-func (c *Comparison) compareCounts(old, new *result.Result, scale scaling, opts Options) error {
-	c.Event = chooseEvent(opts.Event, old, new)
-	before, inOld := totals(old, opts)[c.Event]
-	after, inNew := totals(new, opts)[c.Event]
+func (c *Comparison) compareCounts(older, newer *result.Result, scale scaling, opts Options) error {
+	c.Event = chooseEvent(opts.Event, older, newer)
+	before, inOld := totals(older, opts)[c.Event]
+	after, inNew := totals(newer, opts)[c.Event]
 	if !inOld || !inNew {
 		if inOld || inNew {
 			c.warn("only one side counted %s", c.Event)
@@ -175,7 +177,7 @@ func (c *Comparison) compareCounts(old, new *result.Result, scale scaling, opts 
 	if err := cmp.Or(oldErr, newErr); err != nil {
 		return err
 	}
-	rows, noise, err := changedRows(old, new, c.Event, scale, opts)
+	rows, noise, err := changedRows(older, newer, c.Event, scale, opts)
 	if err != nil {
 		return err
 	}
@@ -184,28 +186,28 @@ func (c *Comparison) compareCounts(old, new *result.Result, scale scaling, opts 
 	c.Number, c.Old, c.New, c.Delta, c.Functions = scale.number, &before, &after, &delta, rows
 	if scale.factors != [2]int64{1, 1} {
 		c.warn("the old side ran %d iterations and the new side %d; both are scaled to %d",
-			old.Number, new.Number, scale.number)
+			older.Number, newer.Number, scale.number)
 	}
 	return nil
 }
 
-func (c *Comparison) warnAboutSides(old, new *result.Result) {
+func (c *Comparison) warnAboutSides(older, newer *result.Result) {
 	var differences []string
-	for _, key := range slices.Sorted(maps.Keys(new.Toolchain)) {
-		if before, ok := old.Toolchain[key]; ok && before != new.Toolchain[key] {
-			differences = append(differences, fmt.Sprintf("%s was %q and is %q", key, before, new.Toolchain[key]))
+	for _, key := range slices.Sorted(maps.Keys(newer.Toolchain)) {
+		if before, ok := older.Toolchain[key]; ok && before != newer.Toolchain[key] {
+			differences = append(differences, fmt.Sprintf("%s was %q and is %q", key, before, newer.Toolchain[key]))
 		}
 	}
 	if len(differences) > 0 {
 		c.warn("the toolchains differ, which moves counts by itself: %s", strings.Join(differences, "; "))
 	}
-	if old.Threads != new.Threads && old.Threads > 0 && new.Threads > 0 {
-		c.warn("the old side ran with %d threads and the new side with %d", old.Threads, new.Threads)
+	if older.Threads != newer.Threads && older.Threads > 0 && newer.Threads > 0 {
+		c.warn("the old side ran with %d threads and the new side with %d", older.Threads, newer.Threads)
 	}
-	if old.Counted() && new.Counted() && (old.Baseline == nil) != (new.Baseline == nil) {
+	if older.Counted() && newer.Counted() && (older.Baseline == nil) != (newer.Baseline == nil) {
 		c.warn("only one side has a baseline subtracted; compare the gross counts instead")
 	}
-	if old.Inexact || new.Inexact {
+	if older.Inexact || newer.Inexact {
 		c.warn("the counts are not exact: another run of the same code may differ")
 	}
 }

@@ -13,9 +13,9 @@ import (
 
 func TestLimits(t *testing.T) {
 	for _, test := range []struct {
-		limit            string
-		number, old, new int64
-		exceeded         bool
+		limit                string
+		number, older, newer int64
+		exceeded             bool
 	}{
 		{"10%", 1, 900, 990, false}, {"10%", 1, 900, 991, true}, {"0.07%", 1, 10000, 10007, false},
 		{"0%", 1, 900, 900, false}, {"0", 1, 900, 901, true}, {"0%", 1, 900, 1, false},
@@ -25,7 +25,7 @@ func TestLimits(t *testing.T) {
 		{"0", 1, 1 << 60, 1<<60 + 1, true},
 	} {
 		side := func(count int64) *result.Result { return counted("x", test.number, cost{"app", "a.c", "f", count}) }
-		if c := compareOne(t, side(test.old), side(test.new), limited(test.limit)); c.Exceeded != test.exceeded || c.Error != "" {
+		if c := compareOne(t, side(test.older), side(test.newer), limited(test.limit)); c.Exceeded != test.exceeded || c.Error != "" {
 			t.Errorf("%+v: exceeded is %v, error %q", test, c.Exceeded, c.Error)
 		}
 	}
@@ -40,9 +40,9 @@ func TestBadLimits(t *testing.T) {
 }
 
 func TestALimitOnAnotherEvent(t *testing.T) {
-	old, new := recorded("x", 1, "events: Ir D1mr\nfn=f\n1 100 10\n"), recorded("x", 2, "events: Ir D1mr\nfn=f\n1 200 24\n")
+	older, newer := recorded("x", 1, "events: Ir D1mr\nfn=f\n1 100 10\n"), recorded("x", 2, "events: Ir D1mr\nfn=f\n1 200 24\n")
 	for limit, want := range map[string]bool{"D1mr=2": false, "D1mr=19%": true, "0%": false} {
-		if c := compareOne(t, old, new, limited(limit)); c.Exceeded != want || c.Event != "Ir" {
+		if c := compareOne(t, older, newer, limited(limit)); c.Exceeded != want || c.Event != "Ir" {
 			t.Errorf("%s: exceeded is %v, and the event %s", limit, c.Exceeded, c.Event)
 		}
 	}
@@ -52,8 +52,8 @@ func TestALimitNeverPassesUnchecked(t *testing.T) {
 	a, b, failed := total("a", 1), total("b", 1), &result.Result{Labels: result.Labels{Name: "b"}, Error: "crashed"}
 	misses := recorded("b", 1, "events: Ir D1mr\nfn=f\n1 1 1\n")
 	for want, test := range map[string]struct {
-		old, new []*result.Result
-		limit    string
+		older, newer []*result.Result
+		limit        string
 	}{
 		"the new side failed: crashed":     {results(a, b), results(a, failed), "1%"},
 		"the old side failed: crashed":     {results(a, failed), results(a, b), "1%"},
@@ -66,7 +66,7 @@ func TestALimitNeverPassesUnchecked(t *testing.T) {
 		"the events are time":              {results(timed("a", 1, 2)), results(timed("a", 1, 2)), "1%"},
 		"too few samples":                  {results(timed("a", 1, 2, 3)), results(timed("a", 7, 8, 9)), "time=1%"},
 	} {
-		comparisons, err := diff.Compare(test.old, test.new, limited(test.limit))
+		comparisons, err := diff.Compare(test.older, test.newer, limited(test.limit))
 		got := fmt.Sprint(err)
 		for _, c := range comparisons {
 			got += c.Error
@@ -97,21 +97,21 @@ func TestPair(t *testing.T) {
 	with := func(name, variant, pkg string, threads int) *result.Result {
 		return &result.Result{Labels: result.Labels{Name: name, Variant: variant}, Package: pkg, Threads: threads}
 	}
-	old := results(with("a", "x", "", 1), with("a", "y", "", 1), with("a", "main", "", 2), with("a", "", "p", 1))
-	new := results(with("a", "pr", "", 2), with("a", "y", "", 1), with("a", "x", "", 1), with("a", "", "q", 1))
-	want := [][2]*result.Result{{old[2], new[0]}, {old[1], new[1]}, {old[0], new[2]}, {nil, new[3]}, {old[3], nil}}
-	if got := diff.Pair(old, new); fmt.Sprint(got) != fmt.Sprint(want) {
+	older := results(with("a", "x", "", 1), with("a", "y", "", 1), with("a", "main", "", 2), with("a", "", "p", 1))
+	newer := results(with("a", "pr", "", 2), with("a", "y", "", 1), with("a", "x", "", 1), with("a", "", "q", 1))
+	want := [][2]*result.Result{{older[2], newer[0]}, {older[1], newer[1]}, {older[0], newer[2]}, {nil, newer[3]}, {older[3], nil}}
+	if got := diff.Pair(older, newer); fmt.Sprint(got) != fmt.Sprint(want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if got := diff.Pair(old[:1], new[3:]); len(got) != 1 {
+	if got := diff.Pair(older[:1], newer[3:]); len(got) != 1 {
 		t.Errorf("two single results gave %d pairs", len(got))
 	}
 }
 
 func TestScalingAndToolchains(t *testing.T) {
-	old, new := counted("x", 4, cost{"app", "a.c", "f", 10}), counted("x", 6, cost{"app", "a.c", "f", 16})
-	old.Toolchain, new.Toolchain = map[string]string{"valgrind": "3.19"}, map[string]string{"valgrind": "3.27"}
-	c := compareOne(t, old, new, diff.Options{})
+	older, newer := counted("x", 4, cost{"app", "a.c", "f", 10}), counted("x", 6, cost{"app", "a.c", "f", 16})
+	older.Toolchain, newer.Toolchain = map[string]string{"valgrind": "3.19"}, map[string]string{"valgrind": "3.27"}
+	c := compareOne(t, older, newer, diff.Options{})
 	if c.Number != 12 || *c.Old != 30 || *c.New != 32 || describe(c.Functions) != "f a.c 30>32" {
 		t.Errorf("got %d → %d in %d iterations, rows %s", *c.Old, *c.New, c.Number, describe(c.Functions))
 	}
@@ -121,7 +121,7 @@ func TestScalingAndToolchains(t *testing.T) {
 		}
 	}
 	huge := counted("x", 1, cost{"app", "a.c", "f", math.MaxInt64 / 3})
-	if c := compareOne(t, huge, new, diff.Options{}); !strings.Contains(c.Error, "64 bits") || c.Delta != nil {
+	if c := compareOne(t, huge, newer, diff.Options{}); !strings.Contains(c.Error, "64 bits") || c.Delta != nil {
 		t.Errorf("an overflow gave the error %q", c.Error)
 	}
 }
@@ -131,8 +131,8 @@ func TestViews(t *testing.T) {
 		return recorded("x", 1, fmt.Sprintf("events: Ir\nfl=/src/a.c\nfn=main\n1 1\ncfn=_Py_dict_lookup\ncalls=1 1\n1 %d\n"+
 			"fn=_Py_dict_lookup\n1 %[1]d\n", lookups))
 	}
-	old, new := profile(10), profile(15)
-	c := compareOne(t, old, new, diff.Options{Inclusive: true, Standardize: true, Calls: true})
+	older, newer := profile(10), profile(15)
+	c := compareOne(t, older, newer, diff.Options{Inclusive: true, Standardize: true, Calls: true})
 	if got, want := describe(c.Functions), "_Py_dict_lookup a.c 10>15; main a.c 11>16"; got != want {
 		t.Fatalf("inclusive rows are %q, want %q", got, want)
 	}
@@ -141,10 +141,10 @@ func TestViews(t *testing.T) {
 	}
 	opts := limited("0")
 	opts.Denoise = true
-	if c := compareOne(t, old, new, opts); *c.Old != 1 || *c.Delta != 0 || len(c.Functions) > 0 || c.Exceeded {
+	if c := compareOne(t, older, newer, opts); *c.Old != 1 || *c.Delta != 0 || len(c.Functions) > 0 || c.Exceeded {
 		t.Errorf("denoised: %d → %d, rows %q", *c.Old, *c.New, describe(c.Functions))
 	}
-	if _, err := diff.Compare(results(old), results(new), diff.Options{Event: "D1mr"}); err == nil {
+	if _, err := diff.Compare(results(older), results(newer), diff.Options{Event: "D1mr"}); err == nil {
 		t.Error("an event that was not counted was accepted")
 	}
 }
@@ -169,9 +169,9 @@ func TestTimings(t *testing.T) {
 	if c := compareOne(t, base, slower, limited("time=10")); c.Exceeded {
 		t.Error("a slowdown of 10 ns exceeded a limit of 10")
 	}
-	old, new := total("x", 5), total("x", 5)
-	old.Time, new.Time = base.Time, slower.Time
-	if c := compareOne(t, old, new, limited("0%")); c.Exceeded || !c.Time.Significant {
+	older, newer := total("x", 5), total("x", 5)
+	older.Time, newer.Time = base.Time, slower.Time
+	if c := compareOne(t, older, newer, limited("0%")); c.Exceeded || !c.Time.Significant {
 		t.Error("a timing tripped a limit on instructions")
 	}
 }

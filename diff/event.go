@@ -9,16 +9,16 @@ import (
 )
 
 // chooseEvent returns the event that was asked for, else Ir, else the first that both sides have.
-func chooseEvent(asked string, old, new *result.Result) string {
+func chooseEvent(asked string, older, newer *result.Result) string {
 	if asked != "" {
 		return asked
 	}
-	for _, event := range slices.Concat([]string{"Ir"}, new.Events) {
-		if slices.Contains(old.Events, event) && slices.Contains(new.Events, event) {
+	for _, event := range slices.Concat([]string{"Ir"}, newer.Events) {
+		if slices.Contains(older.Events, event) && slices.Contains(newer.Events, event) {
 			return event
 		}
 	}
-	if either := slices.Concat(old.Events, new.Events); len(either) > 0 {
+	if either := slices.Concat(older.Events, newer.Events); len(either) > 0 {
 		return either[0]
 	}
 	return ""

@@ -16,11 +16,11 @@ const (
 )
 
 func ExampleCompare() {
-	old, err := result.Read(strings.NewReader(before), "before") // result.Open reads a file
+	older, err := result.Read(strings.NewReader(before), "before") // result.Open reads a file
 	if err != nil {
 		log.Fatal(err)
 	}
-	new, err := result.Read(strings.NewReader(after), "after")
+	newer, err := result.Read(strings.NewReader(after), "after")
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -28,7 +28,7 @@ func ExampleCompare() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	comparisons, err := diff.Compare(old.Results, new.Results, diff.Options{
+	comparisons, err := diff.Compare(older.Results, newer.Results, diff.Options{
 		Limits: func(*result.Result) []diff.Limit { return []diff.Limit{limit} },
 	})
 	if err != nil {
@@ -48,16 +48,16 @@ func ExampleCompare() {
 }
 
 func ExampleMatch() {
-	old, err := callgrind.Read(strings.NewReader(before), "before", callgrind.Options{})
+	older, err := callgrind.Read(strings.NewReader(before), "before", callgrind.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	new, err := callgrind.Read(strings.NewReader(after), "after", callgrind.Options{})
+	newer, err := callgrind.Read(strings.NewReader(after), "after", callgrind.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	old, new = diff.Match(old, new)
-	change, err := new.Sub(old)
+	older, newer = diff.Match(older, newer)
+	change, err := newer.Sub(older)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -1,23 +1,13 @@
 package diff_test
 
 import (
-	"flag"
 	"fmt"
 	"io"
-	"os"
 	"strings"
-	"testing"
 
 	"github.com/govgrind/govgrind/diff"
 	"github.com/govgrind/govgrind/result"
 )
-
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 // A cost is a function with its count of instructions.
 type cost struct {
@@ -75,9 +65,9 @@ type fatal interface {
 	Fatal(...any)
 }
 
-func compareOne(t fatal, old, new *result.Result, opts diff.Options) *diff.Comparison {
+func compareOne(t fatal, older, newer *result.Result, opts diff.Options) *diff.Comparison {
 	t.Helper()
-	comparisons, err := diff.Compare(results(old), results(new), opts)
+	comparisons, err := diff.Compare(results(older), results(newer), opts)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,9 +12,9 @@ import (
 //
 // Functions match by name. Where several share a name, they are told apart by their objects and
 // then by the longest common end of their files' paths. The clones of a function fold into it.
-func Match(old, new *callgrind.Profile, renames ...Rename) (oldMatched, newMatched *callgrind.Profile) {
-	ids := identities(old.Rows, new.Rows, renames)
-	return relabel(old, ids[oldSide]), relabel(new, ids[newSide])
+func Match(older, newer *callgrind.Profile, renames ...Rename) (oldMatched, newMatched *callgrind.Profile) {
+	ids := identities(older.Rows, newer.Rows, renames)
+	return relabel(older, ids[oldSide]), relabel(newer, ids[newSide])
 }
 
 func relabel(p *callgrind.Profile, ids []callgrind.Function) *callgrind.Profile {
@@ -49,17 +49,17 @@ type candidate struct {
 }
 
 // pairWith gives an old candidate the identity of a new one.
-func (c *candidate) pairWith(new *candidate) { c.id, c.paired, new.paired = new.id, true, true }
+func (c *candidate) pairWith(newer *candidate) { c.id, c.paired, newer.paired = newer.id, true, true }
 
 // namesakes are the candidates of both sides that share a name.
 type namesakes [2][]*candidate
 
 // identities returns the identity of each row of each side.
-func identities(old, new []callgrind.Row, renames []Rename) [2][]callgrind.Function {
-	byName := make(map[string]*namesakes, len(new))
+func identities(older, newer []callgrind.Row, renames []Rename) [2][]callgrind.Function {
+	byName := make(map[string]*namesakes, len(newer))
 	var groups []*namesakes
 	var owners [2][]*candidate
-	for side, rows := range [2][]callgrind.Row{old, new} {
+	for side, rows := range [2][]callgrind.Row{older, newer} {
 		seen := make(map[callgrind.Function]*candidate, len(rows))
 		owners[side] = make([]*candidate, len(rows))
 		for i, row := range rows {
@@ -118,9 +118,9 @@ func (g *namesakes) pair() {
 	if len(g[oldSide]) == 0 || len(g[newSide]) == 0 {
 		return
 	}
-	old, new := g[oldSide][0], g[newSide][0]
-	if len(g[oldSide]) == 1 && len(g[newSide]) == 1 && old.object == new.object && !old.paired && !new.paired {
-		old.pairWith(new)
+	older, newer := g[oldSide][0], g[newSide][0]
+	if len(g[oldSide]) == 1 && len(g[newSide]) == 1 && older.object == newer.object && !older.paired && !newer.paired {
+		older.pairWith(newer)
 		return
 	}
 	deepest := 0
@@ -130,7 +130,7 @@ func (g *namesakes) pair() {
 	for depth := deepest + 1; depth >= 0; depth-- {
 		g.pairBy(func(c *candidate) string { return c.object + "\x00" + pathEnd(c.file, depth) })
 	}
-	if isNameless(new.id.Name) {
+	if isNameless(newer.id.Name) {
 		return
 	}
 	for depth := deepest + 1; depth >= 0; depth-- {
@@ -142,18 +142,18 @@ func (g *namesakes) pairBy(key func(*candidate) string) {
 	for side := range g {
 		g[side] = slices.DeleteFunc(g[side], func(c *candidate) bool { return c.paired })
 	}
-	for old, new := range uniquePairs(g[oldSide], g[newSide], key) {
-		old.pairWith(new)
+	for older, newer := range uniquePairs(g[oldSide], g[newSide], key) {
+		older.pairWith(newer)
 	}
 }
 
 // uniquePairs returns the items that are, on each side, the only one with their key.
-func uniquePairs[T comparable](old, new []T, key func(T) string) map[T]T {
-	if len(old) == 0 || len(new) == 0 {
+func uniquePairs[T comparable](older, newer []T, key func(T) string) map[T]T {
+	if len(older) == 0 || len(newer) == 0 {
 		return nil
 	}
 	buckets := make(map[string][2][]T)
-	for side, items := range [2][]T{old, new} {
+	for side, items := range [2][]T{older, newer} {
 		for _, item := range items {
 			k := key(item)
 			bucket := buckets[k]

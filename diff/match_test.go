@@ -7,72 +7,73 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/testenv"
 )
 
 func TestFunctionsMatchAcrossBuilds(t *testing.T) {
 	for name, test := range map[string]struct {
-		old, new []cost
-		rename   string
-		want     string
+		older, newer []cost
+		rename       string
+		want         string
 	}{
 		"build folder and object name": {
-			old: []cost{{"/a/app-old", "/a/src/x.c", "f", 5}}, new: []cost{{"/longer/app-new", "/longer/src/x.c", "f", 5}},
+			older: []cost{{"/a/app-old", "/a/src/x.c", "f", 5}}, newer: []cost{{"/longer/app-new", "/longer/src/x.c", "f", 5}},
 		},
 		"library version": {
-			old: []cost{{"/l/libz.so.1.2.11", "???", "init", 5}, {"/l/libm-2.31.so", "???", "init", 7}},
-			new: []cost{{"/m/libm-2.36.so", "???", "init", 7}, {"/m/libz.so.1.3", "???", "init", 5}},
+			older: []cost{{"/l/libz.so.1.2.11", "???", "init", 5}, {"/l/libm-2.31.so", "???", "init", 7}},
+			newer: []cost{{"/m/libm-2.36.so", "???", "init", 7}, {"/m/libz.so.1.3", "???", "init", 5}},
 		},
 		"moved file": {
-			old: []cost{{"app", "a.c", "f", 5}}, new: []cost{{"app", "lib/b.c", "f", 6}}, want: "f lib/b.c 5>6",
+			older: []cost{{"app", "a.c", "f", 5}}, newer: []cost{{"app", "lib/b.c", "f", 6}}, want: "f lib/b.c 5>6",
 		},
 		"moved into a library": {
-			old: []cost{{"app", "a.c", "f", 5}, {"app", "m.c", "main", 1}},
-			new: []cost{{"libf.so", "a.c", "f", 5}, {"app", "m.c", "main", 1}},
+			older: []cost{{"app", "a.c", "f", 5}, {"app", "m.c", "main", 1}},
+			newer: []cost{{"libf.so", "a.c", "f", 5}, {"app", "m.c", "main", 1}},
 		},
 		"clones fold": {
-			old: []cost{{"app", "a.c", "f.isra.0", 5}, {"app", "a.c", "f.cold", 2}, {"app", "a.c", "g(int) [clone .part.0]", 1}},
-			new: []cost{{"app", "a.c", "f.constprop.1", 3}, {"app", "a.c", "f.llvm.123", 4}, {"app", "a.c", "g(int)", 1}},
+			older: []cost{{"app", "a.c", "f.isra.0", 5}, {"app", "a.c", "f.cold", 2}, {"app", "a.c", "g(int) [clone .part.0]", 1}},
+			newer: []cost{{"app", "a.c", "f.constprop.1", 3}, {"app", "a.c", "f.llvm.123", 4}, {"app", "a.c", "g(int)", 1}},
 		},
 		"Rust hashes and toolchains": {
-			old: []cost{{"app", "/rustc/aaa/library/core/src/fmt.rs", "core::fmt::write::h0123456789abcdef", 5}},
-			new: []cost{{"app", "/rustc/bbb/library/core/src/fmt.rs", "core::fmt::write::hfedcba9876543210", 5}},
+			older: []cost{{"app", "/rustc/aaa/library/core/src/fmt.rs", "core::fmt::write::h0123456789abcdef", 5}},
+			newer: []cost{{"app", "/rustc/bbb/library/core/src/fmt.rs", "core::fmt::write::hfedcba9876543210", 5}},
 		},
 		"overloads stay apart": {
-			old:  []cost{{"app", "a.cc", "f(int)", 5}, {"app", "a.cc", "f(long)", 9}},
-			new:  []cost{{"app", "a.cc", "f(int)", 9}, {"app", "a.cc", "f(long)", 5}},
-			want: "f(int) a.cc 5>9; f(long) a.cc 9>5",
+			older: []cost{{"app", "a.cc", "f(int)", 5}, {"app", "a.cc", "f(long)", 9}},
+			newer: []cost{{"app", "a.cc", "f(int)", 9}, {"app", "a.cc", "f(long)", 5}},
+			want:  "f(int) a.cc 5>9; f(long) a.cc 9>5",
 		},
 		"statics stay apart": {
-			old:  []cost{{"/o/app", "/o/a/util.c", "f", 5}, {"/o/app", "/o/b/util.c", "f", 9}},
-			new:  []cost{{"/new/app", "/new/b/util.c", "f", 5}, {"/new/app", "/new/a/util.c", "f", 9}},
-			want: "f /new/a/util.c 5>9; f /new/b/util.c 9>5",
+			older: []cost{{"/o/app", "/o/a/util.c", "f", 5}, {"/o/app", "/o/b/util.c", "f", 9}},
+			newer: []cost{{"/new/app", "/new/b/util.c", "f", 5}, {"/new/app", "/new/a/util.c", "f", 9}},
+			want:  "f /new/a/util.c 5>9; f /new/b/util.c 9>5",
 		},
 		"namesakes in renamed objects stay apart": {
-			old:  []cost{{"x", "???", "main", 5}, {"x", "???", "lex", 1}, {"y", "???", "main", 9}, {"y", "???", "emit", 1}},
-			new:  []cost{{"p", "???", "main", 9}, {"p", "???", "emit", 1}, {"q", "???", "main", 7}, {"q", "???", "lex", 1}},
-			want: "main  5>7",
+			older: []cost{{"x", "???", "main", 5}, {"x", "???", "lex", 1}, {"y", "???", "main", 9}, {"y", "???", "emit", 1}},
+			newer: []cost{{"p", "???", "main", 9}, {"p", "???", "emit", 1}, {"q", "???", "main", 7}, {"q", "???", "lex", 1}},
+			want:  "main  5>7",
 		},
 		"added and removed": {
-			old:  []cost{{"app", "a.c", "f", 5}, {"app", "a.c", "gone", 2}},
-			new:  []cost{{"app", "a.c", "f", 5}, {"app", "b.c", "f", 3}},
-			want: "f b.c 0>3 added; gone a.c 2>0 removed",
+			older: []cost{{"app", "a.c", "f", 5}, {"app", "a.c", "gone", 2}},
+			newer: []cost{{"app", "a.c", "f", 5}, {"app", "b.c", "f", 3}},
+			want:  "f b.c 0>3 added; gone a.c 2>0 removed",
 		},
 		"shifted addresses": {
-			old:  []cost{{"app", "???", "0x10", 3}, {"app", "???", "0x20", 8}, {"app", "???", "0x08", 1}},
-			new:  []cost{{"app", "???", "0x20", 3}, {"app", "???", "0x30", 8}, {"app", "???", "0x08", 2}},
-			want: "0x08  1>2",
+			older: []cost{{"app", "???", "0x10", 3}, {"app", "???", "0x20", 8}, {"app", "???", "0x08", 1}},
+			newer: []cost{{"app", "???", "0x20", 3}, {"app", "???", "0x30", 8}, {"app", "???", "0x08", 2}},
+			want:  "0x08  1>2",
 		},
 		"an address in another object": {
-			old:  []cost{{"a", "???", "0x10", 3}, {"a", "???", "f", 1}, {"b", "???", "g", 1}},
-			new:  []cost{{"b", "???", "0x10", 4}, {"a", "???", "f", 1}, {"b", "???", "g", 1}},
-			want: "0x10  0>4 added; 0x10  3>0 removed",
+			older: []cost{{"a", "???", "0x10", 3}, {"a", "???", "f", 1}, {"b", "???", "g", 1}},
+			newer: []cost{{"b", "???", "0x10", 4}, {"a", "???", "f", 1}, {"b", "???", "g", 1}},
+			want:  "0x10  0>4 added; 0x10  3>0 removed",
 		},
 		"rename": {
-			old: []cost{{"app", "parse_v1.c", "parse_v1", 5}}, new: []cost{{"app", "parse_v2.c", "parse_v2", 6}},
+			older: []cost{{"app", "parse_v1.c", "parse_v1", 5}}, newer: []cost{{"app", "parse_v2.c", "parse_v2", 6}},
 			rename: `(parse)_v\d=$1`, want: "parse parse_v2.c 5>6",
 		},
 		"rename with an equals sign": {
-			old: []cost{{"app", "a.cc", "A::operator=", 5}}, new: []cost{{"app", "a.cc", "B::operator=", 5}},
+			older: []cost{{"app", "a.cc", "A::operator=", 5}}, newer: []cost{{"app", "a.cc", "B::operator=", 5}},
 			rename: `A::operator\==B::operator=`,
 		},
 	} {
@@ -85,7 +86,7 @@ func TestFunctionsMatchAcrossBuilds(t *testing.T) {
 				}
 				opts.Renames = []diff.Rename{rename}
 			}
-			c := compareOne(t, counted("x", 1, test.old...), counted("x", 1, test.new...), opts)
+			c := compareOne(t, counted("x", 1, test.older...), counted("x", 1, test.newer...), opts)
 			if got := describe(c.Functions); got != test.want || c.Error != "" {
 				t.Errorf("rows %q, error %q; want rows %q", got, c.Error, test.want)
 			}
@@ -114,7 +115,7 @@ func costs(t *rapid.T, label string) []cost {
 }
 
 func TestRowsSumToTheDelta(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		numbers := rapid.Int64Range(1, 12)
 		sides := [2][]cost{costs(t, "old"), costs(t, "new")}
 		number := [2]int64{numbers.Draw(t, "old number"), numbers.Draw(t, "new number")}
@@ -135,7 +136,7 @@ func TestRowsSumToTheDelta(t *testing.T) {
 }
 
 func TestABuildElsewhereHasNoRows(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		built := costs(t, "costs")
 		within := func(folder string) (moved []cost) {
 			for _, c := range rapid.Permutation(built).Draw(t, "order") {
@@ -169,10 +170,10 @@ func BenchmarkDiff50000(b *testing.B) {
 		}
 		return string(text)
 	}
-	old, new := recorded("x", 1, build("/build/old", 1)), recorded("x", 1, build("/home/ci/new", 2))
+	older, newer := recorded("x", 1, build("/build/old", 1)), recorded("x", 1, build("/home/ci/new", 2))
 	b.ReportAllocs()
 	for b.Loop() {
-		if c := compareOne(b, old, new, diff.Options{}); len(c.Functions) != functions || *c.Delta != functions {
+		if c := compareOne(b, older, newer, diff.Options{}); len(c.Functions) != functions || *c.Delta != functions {
 			b.Fatalf("%d rows, error %q", len(c.Functions), c.Error)
 		}
 	}

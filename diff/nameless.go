@@ -37,8 +37,8 @@ func pairNameless(groups []*namesakes) {
 		for _, candidates := range both {
 			slices.SortStableFunc(candidates, func(a, b *candidate) int { return cmp.Compare(a.id.Name, b.id.Name) })
 		}
-		for i, old := range both[oldSide] {
-			old.pairWith(both[newSide][i])
+		for i, older := range both[oldSide] {
+			older.pairWith(both[newSide][i])
 		}
 	}
 }

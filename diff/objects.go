@@ -21,11 +21,11 @@ func matchObjects(groups []*namesakes) map[string]string {
 		}
 	}
 	counterparts := make(map[string]string)
-	link := func(old, new string) {
-		if left[oldSide][old] && left[newSide][new] {
-			counterparts[old] = new
-			delete(left[oldSide], old)
-			delete(left[newSide], new)
+	link := func(older, newer string) {
+		if left[oldSide][older] && left[newSide][newer] {
+			counterparts[older] = newer
+			delete(left[oldSide], older)
+			delete(left[newSide], newer)
 		}
 	}
 	for _, key := range []func(string) string{
@@ -34,9 +34,9 @@ func matchObjects(groups []*namesakes) map[string]string {
 		func(path string) string { return pathEnd(path, 1) },
 		func(path string) string { return buildMarks.ReplaceAllString(pathEnd(path, 1), "") },
 	} {
-		old, new := slices.Collect(maps.Keys(left[oldSide])), slices.Collect(maps.Keys(left[newSide]))
-		for old, new := range uniquePairs(old, new, key) {
-			link(old, new)
+		older, newer := slices.Collect(maps.Keys(left[oldSide])), slices.Collect(maps.Keys(left[newSide]))
+		for older, newer := range uniquePairs(older, newer, key) {
+			link(older, newer)
 		}
 	}
 	for _, pair := range bySharedNames(groups, left) {
@@ -50,13 +50,13 @@ func matchObjects(groups []*namesakes) map[string]string {
 func bySharedNames(groups []*namesakes, objects [2]map[string]bool) [][2]string {
 	shared := make(map[[2]string]int)
 	for _, group := range groups {
-		for _, old := range group[oldSide] {
-			if !objects[oldSide][old.object] {
+		for _, older := range group[oldSide] {
+			if !objects[oldSide][older.object] {
 				continue
 			}
-			for _, new := range group[newSide] {
-				if objects[newSide][new.object] {
-					shared[[2]string{old.object, new.object}]++
+			for _, newer := range group[newSide] {
+				if objects[newSide][newer.object] {
+					shared[[2]string{older.object, newer.object}]++
 				}
 			}
 		}

@@ -9,28 +9,28 @@ import (
 //
 // Two single results always pair. Others pair by [result.Result]'s package, name, threads, label,
 // sub-label and description; those that agree in all of these pair by variant and stage, then in order.
-func Pair(old, new []*result.Result) [][2]*result.Result {
-	if len(old) == 1 && len(new) == 1 {
-		return [][2]*result.Result{{old[0], new[0]}}
+func Pair(older, newer []*result.Result) [][2]*result.Result {
+	if len(older) == 1 && len(newer) == 1 {
+		return [][2]*result.Result{{older[0], newer[0]}}
 	}
-	pairs := make([][2]*result.Result, len(new))
-	taken := make([]bool, len(old))
+	pairs := make([][2]*result.Result, len(newer))
+	taken := make([]bool, len(older))
 	for _, strict := range []bool{true, false} {
 		waiting := make(map[caseKey][]int)
-		for i, r := range old {
+		for i, r := range older {
 			if key := keyOf(r, strict); !taken[i] {
 				waiting[key] = append(waiting[key], i)
 			}
 		}
-		for i, r := range new {
+		for i, r := range newer {
 			key := keyOf(r, strict)
 			pairs[i][newSide] = r
 			if queue := waiting[key]; len(queue) > 0 && pairs[i][oldSide] == nil {
-				pairs[i][oldSide], taken[queue[0]], waiting[key] = old[queue[0]], true, queue[1:]
+				pairs[i][oldSide], taken[queue[0]], waiting[key] = older[queue[0]], true, queue[1:]
 			}
 		}
 	}
-	for i, r := range old {
+	for i, r := range older {
 		if !taken[i] {
 			pairs = append(pairs, [2]*result.Result{oldSide: r})
 		}

@@ -28,8 +28,8 @@ type Row struct {
 
 // changedRows returns the functions whose count of event differs, the largest change first,
 // and the noise that was dropped from each side.
-func changedRows(old, new *result.Result, event string, scale scaling, opts Options) (rows []Row, noise [2]int64, err error) {
-	profiles, err := matchedProfiles(old, new, opts)
+func changedRows(older, newer *result.Result, event string, scale scaling, opts Options) (rows []Row, noise [2]int64, err error) {
+	profiles, err := matchedProfiles(older, newer, opts)
 	if err != nil {
 		return nil, noise, err
 	}
@@ -101,9 +101,9 @@ func largestFirst(a, b Row) int {
 
 // matchedProfiles reads both profiles, and gives the functions their common identities.
 // Unless the call graph is needed, rows that meet are left for the caller to add up.
-func matchedProfiles(old, new *result.Result, opts Options) (profiles [2]*callgrind.Profile, err error) {
+func matchedProfiles(older, newer *result.Result, opts Options) (profiles [2]*callgrind.Profile, err error) {
 	var reading errgroup.Group
-	for side, r := range [2]*result.Result{old, new} {
+	for side, r := range [2]*result.Result{older, newer} {
 		read := r.Profile
 		if opts.Gross {
 			read = r.GrossProfile

@@ -15,12 +15,12 @@ type scaling struct {
 }
 
 // newScaling scales to the least common multiple.
-func newScaling(old, new int64) (scaling, error) {
-	old, new = max(old, 1), max(new, 1)
-	ratio := big.NewRat(new, old)
+func newScaling(older, newer int64) (scaling, error) {
+	older, newer = max(older, 1), max(newer, 1)
+	ratio := big.NewRat(newer, older)
 	s := scaling{factors: [2]int64{ratio.Num().Int64(), ratio.Denom().Int64()}}
 	var err error
-	s.number, err = s.apply(oldSide, old)
+	s.number, err = s.apply(oldSide, older)
 	return s, err
 }
 

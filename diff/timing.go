@@ -24,20 +24,20 @@ type TimeChange struct {
 	testable bool
 }
 
-func (c *Comparison) compareTimes(old, new *cycles.Timing) {
-	if old == nil || new == nil || len(old.Samples) == 0 || len(new.Samples) == 0 {
+func (c *Comparison) compareTimes(older, newer *cycles.Timing) {
+	if older == nil || newer == nil || len(older.Samples) == 0 || len(newer.Samples) == 0 {
 		return
 	}
-	if old.Clock != new.Clock {
-		c.warn("the timings are not compared: their clocks are %s and %s", old.Clock, new.Clock)
+	if older.Clock != newer.Clock {
+		c.warn("the timings are not compared: their clocks are %s and %s", older.Clock, newer.Clock)
 		return
 	}
 	thresholds := benchmath.DefaultThresholds
 	test := benchmath.AssumeNothing.Compare(
-		benchmath.NewSample(slices.Clone(old.Samples), &thresholds),
-		benchmath.NewSample(slices.Clone(new.Samples), &thresholds))
+		benchmath.NewSample(slices.Clone(older.Samples), &thresholds),
+		benchmath.NewSample(slices.Clone(newer.Samples), &thresholds))
 	c.Time = &TimeChange{
-		Clock: new.Clock, Unit: new.Unit, Old: old.Median, New: new.Median,
+		Clock: newer.Clock, Unit: newer.Unit, Old: older.Median, New: newer.Median,
 		P: test.P, Significant: test.P < test.Alpha,
 		testable: leastP(test.N1, test.N2) < test.Alpha,
 	}

@@ -23,13 +23,13 @@ var errUnmeasured = errors.New("not measured")
 
 // judge holds a pair of results against their limits. It returns the limits that did not apply,
 // because neither side measured their event.
-func (c *Comparison) judge(old, new *result.Result, limits []Limit, scale scaling) (unused []Limit, err error) {
+func (c *Comparison) judge(older, newer *result.Result, limits []Limit, scale scaling) (unused []Limit, err error) {
 	for _, limit := range limits {
 		var verdict Verdict
 		if limit.event == timeEvent {
-			verdict, err = c.judgeTime(old, new, limit)
+			verdict, err = c.judgeTime(older, newer, limit)
 		} else {
-			verdict, err = c.judgeCount(old, new, limit, scale)
+			verdict, err = c.judgeCount(older, newer, limit, scale)
 		}
 		switch {
 		case errors.Is(err, errUnmeasured):
@@ -45,13 +45,13 @@ func (c *Comparison) judge(old, new *result.Result, limits []Limit, scale scalin
 	return unused, nil
 }
 
-func (c *Comparison) judgeCount(old, new *result.Result, limit Limit, scale scaling) (Verdict, error) {
+func (c *Comparison) judgeCount(older, newer *result.Result, limit Limit, scale scaling) (Verdict, error) {
 	event := limit.event
 	if event == "" {
 		event = c.Event
 	}
-	before, inOld := old.Total[event]
-	after, inNew := new.Total[event]
+	before, inOld := older.Total[event]
+	after, inNew := newer.Total[event]
 	if !inOld && !inNew {
 		return Verdict{}, errUnmeasured
 	}
@@ -68,10 +68,10 @@ func (c *Comparison) judgeCount(old, new *result.Result, limit Limit, scale scal
 	return verdict, nil
 }
 
-func (c *Comparison) judgeTime(old, new *result.Result, limit Limit) (Verdict, error) {
+func (c *Comparison) judgeTime(older, newer *result.Result, limit Limit) (Verdict, error) {
 	t := c.Time
 	switch {
-	case old.Time == nil && new.Time == nil:
+	case older.Time == nil && newer.Time == nil:
 		return Verdict{}, errUnmeasured
 	case t == nil:
 		return Verdict{}, errors.New("both sides must be timed, with one clock")

@@ -40,7 +40,8 @@ func TestCIGuide(t *testing.T) {
 		t.Errorf("the exit codes are %s, want %s:\n%s", got, want, &log)
 	}
 	const verdict = "### govgrind: Failed. 2 cases: 1 exceeded a limit"
-	if summary := gittest.Files(t, temp)["summary"]; !strings.HasPrefix(summary, verdict) || !strings.Contains(log.String(), verdict) {
+	summary := gittest.Files(t, temp)["summary"]
+	if !strings.HasPrefix(summary, verdict) || !strings.Contains(log.String(), verdict) {
 		t.Errorf("the job's summary is %q, and the log:\n%s", summary, &log)
 	}
 }

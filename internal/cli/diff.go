@@ -145,8 +145,8 @@ func (a *app) announceComparisons(comparisons []*diff.Comparison) (outcome error
 		}
 		if c.Error != "" {
 			message := c.Name + ": " + c.Error
-			if c.Status == diff.Removed {
-				message += "; if it was removed on purpose, give --allow-removed"
+			if c.Status == diff.Removed || c.Status == diff.Skipped {
+				message += "; if that is on purpose, give --allow-removed"
 			}
 			a.complain("govgrind", message)
 			outcome = errFailed

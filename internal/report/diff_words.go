@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/govgrind/govgrind/diff"
@@ -10,36 +11,32 @@ import (
 
 // verdict sums comparisons up in a line.
 func verdict(comparisons []*diff.Comparison) string {
-	var failed, exceeded, judged, changed, added, removed int64
-	for _, c := range comparisons {
-		for counter, holds := range map[*int64]bool{
-			&failed: c.Error != "", &exceeded: c.Exceeded, &judged: len(c.Limits) > 0, &changed: hasChanged(c),
-			&added: c.Status == diff.Added, &removed: c.Status == diff.Removed,
-		} {
-			if holds {
-				*counter++
+	var parts []string
+	note := func(what string, holds func(*diff.Comparison) bool) {
+		var n int64
+		for _, c := range comparisons {
+			if holds(c) {
+				n++
 			}
 		}
-	}
-	var parts []string
-	note := func(n int64, what string) {
 		if n > 0 {
 			parts = append(parts, Commas(n)+" "+what)
 		}
 	}
-	note(failed, "could not be judged")
-	note(exceeded, "exceeded a limit")
-	note(changed, "changed")
-	note(added, "added")
-	note(removed, "removed")
+	note("could not be judged", func(c *diff.Comparison) bool { return c.Error != "" })
+	note("exceeded a limit", func(c *diff.Comparison) bool { return c.Exceeded })
+	note("changed", hasChanged)
+	for _, status := range []diff.Status{diff.Added, diff.Removed, diff.Skipped} {
+		note(string(status), func(c *diff.Comparison) bool { return c.Status == status })
+	}
 	if len(parts) == 0 {
 		parts = []string{"none changed"}
 	}
 	summary := Plural(int64(len(comparisons)), "case") + ": " + strings.Join(parts, ", ")
 	switch {
-	case failed+exceeded > 0:
+	case slices.ContainsFunc(comparisons, troubled):
 		return "Failed. " + summary
-	case judged > 0:
+	case slices.ContainsFunc(comparisons, func(c *diff.Comparison) bool { return len(c.Limits) > 0 }):
 		return "Passed. " + summary + "; no limit was exceeded"
 	}
 	return summary
@@ -90,10 +87,10 @@ func summaryCells(c *diff.Comparison) []string {
 		}
 	}
 	switch cells[5] = string(c.Status); {
-	case c.Error != "" && c.Status != diff.Removed:
-		cells[5] = "FAILED"
-	case c.Error != "":
+	case c.Error != "" && (c.Status == diff.Removed || c.Status == diff.Skipped):
 		cells[5] = "MISSING"
+	case c.Error != "":
+		cells[5] = "FAILED"
 	case c.Exceeded:
 		cells[5] = "EXCEEDED"
 	}
@@ -137,7 +134,9 @@ func change(c *diff.Comparison) string {
 
 func timeChange(t *diff.TimeChange) string {
 	figures := fmt.Sprintf("%s → %s %s", Decimal(t.Old, 1), Decimal(t.New, 1), Shorten(t.Unit, 8))
-	if t.Significant {
+	if t.P < 0.001 {
+		return fmt.Sprintf("%s   %s (p<0.001)", figures, growth(t.Old, t.New))
+	} else if t.Significant {
 		return fmt.Sprintf("%s   %s (p=%.3f)", figures, growth(t.Old, t.New), t.P)
 	}
 	return fmt.Sprintf("%s   no significant change (p=%.3f)", figures, t.P)

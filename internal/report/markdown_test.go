@@ -12,6 +12,7 @@ import (
 
 	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/testenv"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -25,7 +26,7 @@ func grown(name string) *diff.Comparison {
 func TestNamesStayTextInMarkdown(t *testing.T) {
 	span := regexp.MustCompile(`<code>(.*?)</code>`)
 	markup := regexp.MustCompile("[<>|`*\\[\\]\\\\~$@]|\\b_|_\\b|://|&[^#]")
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		pieces := []string{"a", " ", "_", "|", "`", "*", "\\", "</code>", "<img>", "[x](y)", "&amp;", "@team", "http://x", "$", "~"}
 		name := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 8).Draw(t, "name"), "")
 		var text strings.Builder

@@ -122,10 +122,10 @@ func (b *bisection) measure(ctx context.Context, commit string) error {
 
 // compare sets two measured commits against each other, for a range of the cases.
 // It fails if a case cannot be judged and no other exceeds its limit.
-func (b *bisection) compare(old, new string, from, to int) ([]*diff.Comparison, error) {
+func (b *bisection) compare(older, newer string, from, to int) ([]*diff.Comparison, error) {
 	var sides Sides
-	sides.add(&sides.Old, b.suite, b.cases[from:to], b.seen[old][from:to])
-	sides.add(&sides.New, b.suite, b.cases[from:to], b.seen[new][from:to])
+	sides.add(&sides.Old, b.suite, b.cases[from:to], b.seen[older][from:to])
+	sides.add(&sides.New, b.suite, b.cases[from:to], b.seen[newer][from:to])
 	opts := b.opts
 	opts.Limits = sides.Limits
 	comparisons, err := diff.Compare(sides.Old, sides.New, opts)

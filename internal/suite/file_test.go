@@ -2,7 +2,6 @@ package suite
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -20,16 +19,10 @@ import (
 
 	"github.com/govgrind/govgrind/cycles"
 	"github.com/govgrind/govgrind/internal/hook"
+	"github.com/govgrind/govgrind/internal/testenv"
 	"github.com/govgrind/govgrind/result"
 	"github.com/govgrind/govgrind/timer"
 )
-
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 func load(t testing.TB, text string) (*Suite, error) {
 	path := filepath.Join(t.TempDir(), FileName)
@@ -92,7 +85,7 @@ func TestFormatV1(t *testing.T) {
 		"share":  {s.Share, []string{filepath.Join(s.Dir, "data")}},
 		"limits": {fmt.Sprint(s.limitsOf(first), s.limitsOf(sort), s.limitsOf(start)), "[Ir=500] [2% time=10%] [time=10%]"},
 		"check":  {first.check, check{[]string{"./parser", "--self-test"}, 3, new(1e-5), new(1.0)}},
-		"case":   {[]any{first.Params, sort.Stage, start.Count, start.Time}, []any{map[string]string{"size": "10"}, "fit", false, true}},
+		"case":   {[]any{first.Params["size"], sort.Stage, start.Count, start.Time}, []any{"10", "fit", false, true}},
 		"command": {first.Timer, timer.Timer{
 			Env: []string{"MODE=fast", "SIZE=10"}, InheritEnv: true, Timeout: 600 * time.Second,
 			Counting: timer.CountOptions{Cycles: new(false)},
@@ -122,7 +115,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
 		ok + "\n# why\ntimeuot = '1s'":                 `:5: unknown key "timeuot"; did you mean "timeout"?`,
 		ok + "check_runs = 2":                          `:3: unknown key "check_runs"; did you mean "check-runs"?`,
-		ok + "nmae = 'x'":                              `:3: unknown key "nmae"; did you mean "name"?`,
+		ok + "naem = 'x'":                              `:3: unknown key "naem"; did you mean "name"?`,
 		"\nbiuld = 'make'\n" + ok:                      `:2: unknown key "biuld"; did you mean "build"?`,
 		ok + "[[cases]]\nname = 'x'":                   `:3: unknown key "cases"; did you mean "case"?`,
 		ok + "[case.parms]\nn = [1]":                   `:3: unknown key "parms"; did you mean "params"?`,
@@ -186,7 +179,7 @@ func TestParameters(t *testing.T) {
 }
 
 func TestAParameterStaysOneWordOfShell(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		value := rapid.StringOf(rapid.RuneFrom([]rune("a '\"\\$`*;\n{}"))).Draw(t, "value")
 		line := decoder{params: map[string]any{"v": value}}.fillShell(`printf '[%s]' ${v} "<${v}>" '(${v})' \"${v}`)
 		got, err := exec.Command("sh", "-c", line).Output()
