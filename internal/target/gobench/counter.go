@@ -55,12 +55,15 @@ func (bin *binary) pinned(job string, loose bool) *exec.Cmd {
 		pins = append(pins, "GOGC=off", "GOMEMLIMIT="+memoryLimit) // the collector paces itself by the clock
 	}
 	env := bin.ws.Env.With(append(pins, "GOMAXPROCS="+strconv.Itoa(threads))...)
-	env["GODEBUG"] = strings.TrimPrefix(strings.Join([]string{
+	debug := []string{
 		env["GODEBUG"],
-		"asyncpreemptoff=1",  // its signals crash callgrind
 		"memprofilerate=0",   // a sampled allocation costs thousands of instructions
 		"gcshrinkstackoff=1", // callgrind loses track of a stack that moves
-	}, ","), ",")
+	}
+	if !loose {
+		debug = append(debug, "asyncpreemptoff=1") // a signal stops a goroutine at a chance place
+	}
+	env["GODEBUG"] = strings.TrimPrefix(strings.Join(debug, ","), ",")
 	cmd := bin.native(job, ".")
 	cmd.Env = env.List()
 	return cmd

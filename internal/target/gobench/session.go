@@ -100,7 +100,7 @@ func (s *session) finish() error {
 	case unreported == nil:
 		return outcome(word, log)
 	}
-	return fmt.Errorf("%w%s", err, s.output.lastWords())
+	return fmt.Errorf("%w%s\n%s", err, s.output.lastWords(), target.EnvironmentHint)
 }
 
 // earlyEnd explains why the replies have ended.
@@ -122,13 +122,12 @@ func (s *session) close() {
 
 // outcome returns the error for a benchmark that has failed or skipped, with what it logged.
 func outcome(word, log string) error {
-	cause := errors.New("failed")
+	log = firstLines(strings.ReplaceAll(strings.TrimSpace(log), "\n    ", "\n"))
+	if log != "" {
+		log = ": " + log
+	}
 	if word == "skipped" {
-		cause = target.ErrSkipped
+		return fmt.Errorf("%w%s", target.ErrSkipped, log)
 	}
-	log = strings.ReplaceAll(strings.TrimSpace(log), "\n    ", "\n")
-	if log == "" {
-		return cause
-	}
-	return fmt.Errorf("%w: %s", cause, firstLines(log))
+	return fmt.Errorf("failed%s\n%s", log, target.EnvironmentHint)
 }

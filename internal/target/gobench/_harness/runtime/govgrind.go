@@ -24,6 +24,8 @@ var (
 	// Callgrind's switch acts on one thread, so each thread follows govgrindCollecting by itself.
 	govgrindCollecting       bool
 	govgrindThreadCollecting [1 << 14]bool
+
+	govgrindSignalStacks [64][64 << 10]byte
 )
 
 //go:noescape
@@ -95,19 +97,15 @@ func GovgrindReseed(seed byte) {
 	mrandinit(getg().m)
 }
 
-// govgrindLowerSignalStack gives the thread a signal stack beneath the heap, if it can. Callgrind
+// govgrindLowerSignalStack gives the thread a signal stack beneath all others, if it can. Callgrind
 // takes a handler on a higher stack for a return from the interrupted code, and then aborts.
 func govgrindLowerSignalStack() bool {
-	const size = 64 << 10
 	mp := getg().m
-	if mp.isextra || govgrindAsk(govgrindRunningOnValgrind, 0) == 0 {
+	if mp.isextra || mp.id >= int64(len(govgrindSignalStacks)) {
 		return false
 	}
-	memory, errno := sysMmap(nil, size, _PROT_READ|_PROT_WRITE, _MAP_ANON|_MAP_PRIVATE, -1, 0)
-	if errno != 0 {
-		return false
-	}
-	st := stackt{ss_sp: (*byte)(memory), ss_size: size}
+	memory := &govgrindSignalStacks[mp.id]
+	st := stackt{ss_sp: &memory[0], ss_size: uintptr(len(memory))}
 	sigaltstack(&st, nil)
 	setGsignalStack(&st, &mp.goSigStack)
 	mp.newSigstack = false

@@ -2,6 +2,7 @@ package good
 
 import (
 	"os"
+	"os/exec"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -29,10 +30,26 @@ func BenchmarkSleep(b *testing.B) {
 	}
 }
 
+func BenchmarkProcess(b *testing.B) {
+	for range b.N {
+		if err := exec.Command("true").Run(); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
 func BenchmarkChance(b *testing.B) {
 	rounds := os.Getpid() % 10_000
 	b.ResetTimer()
 	for range b.N {
 		sink = Mix(sink, rounds)
+	}
+}
+
+func BenchmarkNap(b *testing.B) {
+	time.Sleep(200 * time.Millisecond)
+	b.ResetTimer()
+	for range b.N {
+		time.Sleep(20 * time.Millisecond)
 	}
 }

@@ -7,14 +7,11 @@ import (
 
 var (
 	sink     uint64
-	prepared bool
+	greeting []byte
 )
 
 func TestMain(m *testing.M) {
-	text, _ := os.ReadFile("testdata/greeting.txt")
-	if prepared = string(text) == "hello"; !prepared {
-		panic("testdata is missing")
-	}
+	greeting, _ = os.ReadFile("testdata/greeting.txt")
 	os.Exit(m.Run())
 }
 
@@ -22,6 +19,11 @@ func TestNeverRuns(t *testing.T) { panic("a test ran") }
 
 func BenchmarkEmpty(b *testing.B) {
 	for range b.N {
+	}
+}
+
+func BenchmarkEmptyIndex(b *testing.B) {
+	for i := 0; i < b.N; i++ {
 	}
 }
 
@@ -88,6 +90,9 @@ func helper(b *testing.B) {
 }
 
 func BenchmarkNested(b *testing.B) {
+	if string(greeting) != "hello" {
+		b.Fatal("TestMain has not read testdata")
+	}
 	for _, name := range []string{"a b", "a b", "x/(y"} {
 		b.Run(name, func(b *testing.B) {
 			b.Run("leaf", BenchmarkArithmetic)
@@ -98,5 +103,14 @@ func BenchmarkNested(b *testing.B) {
 func BenchmarkSlow(b *testing.B) {
 	for range b.N {
 		sink = Mix(sink, 1_000_000)
+	}
+}
+
+func BenchmarkFault(b *testing.B) {
+	for range b.N {
+		func() {
+			defer func() { _ = recover() }()
+			sink = *(*uint64)(nil)
+		}()
 	}
 }
