@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/govgrind/govgrind/cycles"
+	"github.com/govgrind/govgrind/internal/testenv"
 )
 
 func TestSummarize(t *testing.T) {
@@ -48,7 +49,7 @@ func TestWhatWasNotMeasuredIsAbsent(t *testing.T) {
 }
 
 func TestSummaryProperties(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		var samples []float64
 		for _, ticks := range rapid.SliceOfN(rapid.Int64Range(-1e3, 1e12), 1, 50).Draw(t, "ticks") {
 			samples = append(samples, float64(ticks)/7)

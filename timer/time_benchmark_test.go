@@ -52,16 +52,16 @@ func BenchmarkTimeEmptyC(b *testing.B) {
 }
 
 // BenchmarkTimeAgainstHyperfine reports each tool's median for a command, and the time that the tool
-// takes for each run beyond what it measures. The tools take turns, so that both meet the same load.
+// takes for each run beyond what it measures, its start-up included.
+// The tools take turns, so that both meet the same load.
 func BenchmarkTimeAgainstHyperfine(b *testing.B) {
 	const turns = 5
-	for command, runs := range map[string]int{"true": 500, "sleep 0.05": 10} {
+	for command, runs := range map[string]int{"true": 1000, "sleep 0.05": 10} {
 		b.Run(strings.Fields(command)[0], func(b *testing.B) {
 			tools := map[string]func() []float64{
 				"hyperfine": func() []float64 { return hyperfine(b, command, runs) },
 				"govgrind": func() []float64 {
-					// Both tools pass on the same environment, and read the same clock.
-					settings := timer.Timer{InheritEnv: true, Timing: timer.TimeOptions{Runs: runs, Clock: cycles.Wall}}
+					settings := timer.Timer{Timing: timer.TimeOptions{Runs: runs, Clock: cycles.Wall}}
 					return timeOne(b, settings, timer.Command{Args: strings.Fields(command)}).Samples
 				},
 			}
@@ -92,6 +92,7 @@ func hyperfine(b *testing.B, command string, runs int) (samples []float64) {
 	path := filepath.Join(b.TempDir(), "times.json")
 	cmd := exec.Command(testenv.Need(b, "hyperfine", "hyperfine"),
 		"--shell=none", "--style=none", "--runs", strconv.Itoa(runs), "--export-json", path, command)
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "LC_ALL=C.UTF-8"} // as small as a target's
 	if out, err := cmd.CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, out)
 	}

@@ -18,7 +18,9 @@ import (
 type processRunner struct {
 	*trial
 	pipe *proc.Pipe
-	now  func() int64
+	// noInput is opened once, since Start would open it while the clock runs.
+	noInput *os.File
+	now     func() int64
 	// held is the first measured process, until it runs.
 	held    *proc.Held
 	current atomic.Int64
@@ -30,6 +32,9 @@ type processRunner struct {
 
 func (p *processRunner) start() (_ int64, err error) {
 	if p.now, err = p.opts.Clock.Open(); err != nil {
+		return 0, err
+	}
+	if p.noInput, err = os.Open(os.DevNull); err != nil {
 		return 0, err
 	}
 	p.pipe, err = proc.NewPipe(cmp.Or(p.output, io.Discard))
@@ -85,14 +90,18 @@ func (p *processRunner) once() (ticks int64, err error) {
 
 // withCommand runs --prepare, and gives use the command for the next run.
 func (p *processRunner) withCommand(use func(*exec.Cmd) error) error {
-	if err := p.watched(func() error { return p.shell(p.group, "--prepare", p.opts.Prepare) }); err != nil {
-		return err
+	if p.opts.Prepare != "" {
+		if err := p.watched(func() error { return p.shell(p.group, "--prepare", p.opts.Prepare) }); err != nil {
+			return err
+		}
 	}
 	cmd, err := p.Native(p.ctx)
 	if err != nil {
 		return err
 	}
-	cmd.Stdout, cmd.Stderr = p.pipe.File, p.pipe.File
+	if cmd.Stdout, cmd.Stderr = p.pipe.File, p.pipe.File; cmd.Stdin == nil {
+		cmd.Stdin = p.noInput
+	}
 	return p.watched(func() error { return proc.OnCPUs(p.opts.CPUs, func() error { return use(cmd) }) })
 }
 
@@ -128,6 +137,7 @@ func (p *processRunner) usage() *cycles.Usage {
 
 // stop runs --cleanup, also after a failure or a cancellation.
 func (p *processRunner) stop() error {
+	defer p.noInput.Close()
 	if p.pipe == nil {
 		return nil
 	}
@@ -150,9 +160,6 @@ func (p *processRunner) stop() error {
 }
 
 func (p *processRunner) shell(group *proc.Group, flag, script string) error {
-	if script == "" {
-		return nil
-	}
 	cmd := exec.Command("/bin/sh", "-c", script)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = p.ws.Dir, p.pipe.File, p.pipe.File
 	err := group.Start(cmd)

@@ -8,10 +8,12 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/govgrind/govgrind/internal/testenv"
 )
 
 func TestPlotKeepsItsPeaksInBoundedMemory(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		rows := rapid.IntRange(2, 5*maxSpans).Draw(t, "rows")
 		peak := rapid.IntRange(0, rows-1).Draw(t, "peak")
 		title := rapid.String().Draw(t, "title") + "</title><script>\x1b"

@@ -9,6 +9,7 @@ import (
 
 	"github.com/govgrind/govgrind/cycles"
 	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/testenv"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -45,7 +46,7 @@ func TestTiming(t *testing.T) {
 }
 
 func TestTimingFitsTheWidth(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		var samples []float64
 		for _, ticks := range rapid.SliceOfN(rapid.Int64Range(-1e4, 1e15), 1, 40).Draw(t, "ticks") {
 			samples = append(samples, float64(ticks)/1000)
