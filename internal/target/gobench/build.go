@@ -3,6 +3,7 @@ package gobench
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -86,7 +87,7 @@ func newBuilder(ctx context.Context, ws *target.Workspace, t Target) (*builder, 
 
 func checkFlags(flags []string, counting bool) error {
 	if hasFlag(flags, "overlay") {
-		return fmt.Errorf("go's -overlay cannot be given: the benchmark harness is built with it")
+		return errors.New("go's -overlay cannot be given: the benchmark harness is built with it")
 	}
 	for _, name := range []string{"race", "msan", "asan"} {
 		if counting && hasFlag(flags, name) {

@@ -3,6 +3,7 @@ package gobench
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -40,7 +41,7 @@ func readDump(dump result.File, symbols *symbolTable, offset uint64) (*profile, 
 		}
 	}
 	if !benchmark.atEntry || len(r.profile.records) == 0 {
-		return nil, fmt.Errorf("callgrind's profile does not hold the benchmark: does a flag of valgrind hide it?")
+		return nil, errors.New("callgrind's profile does not hold the benchmark: does a flag of valgrind hide it?")
 	}
 	r.profile.dropHarness()
 	return r.profile, lines.Err()

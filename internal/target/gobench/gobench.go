@@ -53,10 +53,10 @@ func (t Target) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Cas
 			continue
 		}
 		found := bin.list(ctx, t.Bench)
-		if cases = append(cases, found...); len(found) == 0 && !strings.Contains(t.Bench, "/") {
-			os.Remove(bin.path)
+		if len(found) == 0 && !strings.Contains(t.Bench, "/") {
+			os.Remove(bin.path) // ./... may make hundreds, and noMatch will not run this one
 		}
-		binaries = append(binaries, bin)
+		cases, binaries = append(cases, found...), append(binaries, bin)
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)

@@ -4,18 +4,25 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/govgrind/govgrind/callgrind"
 )
 
-var harnessFunction = regexp.MustCompile(
-	`^(testing|runtime)\.(.*[gG]ovgrind|\(\*B\)\.((Start|Stop|Reset)Timer|loopSlowPath|runN)\b)`)
-
 // isHarness reports whether a function serves to measure, and is no part of what is measured.
-func isHarness(name string) bool { return harnessFunction.MatchString(name) }
+func isHarness(name string) bool {
+	switch pkg, rest, _ := strings.Cut(name, "."); {
+	case pkg != "testing" && pkg != "runtime":
+		return false
+	case strings.Contains(rest, "govgrind"), strings.HasPrefix(rest, "Govgrind"):
+		return true
+	default:
+		return slices.Contains([]string{
+			"(*B).StartTimer", "(*B).StopTimer", "(*B).ResetTimer", "(*B).loopSlowPath", "(*B).runN",
+		}, rest)
+	}
+}
 
 // A profile is one dump of callgrind, instruction by instruction.
 type profile struct {

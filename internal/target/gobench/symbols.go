@@ -4,7 +4,6 @@ import (
 	"debug/elf"
 	"debug/gosym"
 	"errors"
-	"fmt"
 	"path/filepath"
 
 	"github.com/govgrind/govgrind/callgrind"
@@ -61,7 +60,7 @@ func findLineTable(file *elf.File) (lines []byte, text uint64, err error) {
 			return lines, text, err
 		}
 	}
-	return nil, 0, fmt.Errorf("the test binary has no symbols: remove -s from -ldflags")
+	return nil, 0, errors.New("the test binary has no symbols: remove -s from -ldflags")
 }
 
 // A place is where an instruction lies.

@@ -58,7 +58,7 @@ func findToolchain(ctx context.Context, ws *target.Workspace) (*toolchain, error
 		return nil, fmt.Errorf("benchmarks in Go can be measured on linux/amd64 only, and go builds for %s/%s",
 			tc.GOOS, tc.GOARCH)
 	case tc.minor < oldestGo:
-		return nil, tc.misfit(errors.New("it is too old"))
+		return nil, tc.misfit(errors.New("this release is too old"))
 	case tc.GOMODCACHE != "" && strings.HasPrefix(tc.GOROOT, tc.GOMODCACHE+string(filepath.Separator)):
 		return tc, tc.linkFrom(ws.Cache)
 	}
@@ -94,8 +94,8 @@ func (tc *toolchain) run(ctx context.Context, args ...string) ([]byte, error) {
 
 // misfit explains that the harness cannot be built into this toolchain's standard library.
 func (tc *toolchain) misfit(cause error) error {
-	return fmt.Errorf("the benchmark harness does not fit %s; use Go 1.%d to 1.%d, "+
-		"for example with GOTOOLCHAIN=go1.%[3]d.0: %w", tc.GOVERSION, oldestGo, newestGo, cause)
+	return fmt.Errorf("the benchmark harness does not fit %s: %w\nuse Go 1.%d to 1.%d, "+
+		"for example with GOTOOLCHAIN=go1.%[4]d.0", tc.GOVERSION, cause, oldestGo, newestGo)
 }
 
 func (tc *toolchain) warnings() []string {
