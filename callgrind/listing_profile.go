@@ -13,8 +13,10 @@ const Unlisted = "(not listed: below the threshold)"
 // summarySlack is how far "summary:", which callgrind_annotate copies, runs above the self costs.
 const summarySlack = 16
 
+// profile folds the entries into rows, less the empty one that newer cg_annotate makes up.
 func (l *listing) profile() (*Profile, error) {
 	p := &Profile{Creator: l.creator, Command: l.command, Events: l.events, Total: l.total}
+	l.entries = slices.DeleteFunc(l.entries, func(e entry) bool { return e.Name == "<unspecified>" && e.cost.isZero() })
 	sum := make(Cost, len(l.events))
 	for _, e := range l.entries {
 		sum.addSaturated(e.cost)
