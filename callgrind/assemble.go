@@ -82,8 +82,15 @@ func (b *builder) assembleCalls(p *Profile) {
 }
 
 func (b *builder) assembleLines(p *Profile) {
+	counts := make([]int32, len(p.Nodes))
+	for _, at := range b.lines {
+		counts[at.node]++
+	}
 	for i, at := range b.lines {
 		node := &p.Nodes[at.node]
+		if node.Lines == nil {
+			node.Lines = make([]Line, 0, counts[at.node])
+		}
 		node.Lines = append(node.Lines, Line{File: b.files.known(at.file), Line: int(at.line), Cost: b.lineCosts.at(i)})
 	}
 }

@@ -68,9 +68,9 @@ func (a *app) annotate(results []*result.Result, flags annotateFlags) error {
 		if err != nil {
 			return err
 		}
+		a.warn(annotation.Warnings...)
 		annotation.Warnings = append(annotation.Warnings, r.Warnings...)
 		annotations = append(annotations, annotation)
-		a.warn(annotation.Warnings...)
 	}
 	if flags.json {
 		return a.printJSON(struct {
