@@ -71,8 +71,14 @@ func Stamp(paths ...string) string {
 	return stamp.String()
 }
 
-// Version returns govgrind's own version, as the Go toolchain recorded it.
+// release is set by the linker in scripts/release.
+var release string
+
+// Version returns govgrind's own version.
 func Version() string {
+	if release != "" {
+		return release
+	}
 	const module = "github.com/govgrind/govgrind"
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, m := range append(info.Deps, &info.Main) {

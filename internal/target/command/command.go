@@ -59,9 +59,12 @@ func (c *command) openInput() (*os.File, error) {
 func (c *command) Describe() target.Description { return target.Description{Kind: result.Command} }
 
 func (c *command) Native(context.Context) (*exec.Cmd, error) {
-	cmd := &exec.Cmd{Path: c.path, Args: c.Args, Env: c.ws.Env.With().List(), Dir: c.ws.Dir}
+	cmd := &exec.Cmd{Path: c.path, Args: c.Args, Env: c.env().List(), Dir: c.ws.Dir}
 	return cmd, c.connect(cmd)
 }
+
+// env fixes the order of sets for a command that turns out to be Python.
+func (c *command) env() target.Variables { return c.ws.Env.With("PYTHONHASHSEED=0") }
 
 // connect gives a run its input, from the start, and its output.
 func (c *command) connect(cmd *exec.Cmd) error {

@@ -39,7 +39,7 @@ func (c *command) record(ctx context.Context, flags []string, newEditor func() v
 	for _, function := range boundaries() {
 		flags = append(flags, "--dump-before="+function)
 	}
-	env := c.ws.Env.With()
+	env := c.env()
 	// The signals with which Go preempts goroutines abort callgrind.
 	env["GODEBUG"] = strings.TrimPrefix(env["GODEBUG"]+",asyncpreemptoff=1", ",")
 	run, err := c.ws.Valgrind.NewRun(c.ws.Temp, valgrind.Program{Args: c.Args, Env: env.List(), Dir: c.ws.Dir, Flags: flags})
