@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -51,10 +52,8 @@ func (a *app) keep(ctx context.Context, o outputFlags, results []*result.Result)
 // announce prints the results' warnings and errors. It returns errFailed if any case failed.
 func (a *app) announce(results []*result.Result) (err error) {
 	a.stderr.clear()
+	a.warn(warningsOf(results)...)
 	for _, r := range results {
-		for _, warning := range r.Warnings {
-			a.warn(attribute(warning, r, results))
-		}
 		if r.Skipped {
 			a.complain("note", r.Name+": "+r.Error)
 		} else if r.Error != "" {
@@ -73,14 +72,29 @@ func about(r *result.Result) string {
 	return report.Shorten(r.Name, 80) + ": "
 }
 
-// attribute names the result that a warning is about, unless it is about all that were measured.
-func attribute(warning string, r *result.Result, all []*result.Result) string {
-	for _, other := range all {
-		if other.Error == "" && !slices.Contains(other.Warnings, warning) {
-			return r.Name + ": " + warning
+// warningsOf returns each warning once, with the names of its results unless it is about them all.
+func warningsOf(results []*result.Result) (warnings []string) {
+	names, measured := make(map[string][]string), 0
+	for _, r := range results {
+		if r.Error == "" {
+			measured++
+		}
+		for _, warning := range r.Warnings {
+			if names[warning] = append(names[warning], report.Shorten(r.Name, 60)); len(names[warning]) == 1 {
+				warnings = append(warnings, warning)
+			}
 		}
 	}
-	return warning
+	for i, warning := range warnings {
+		switch about := names[warning]; {
+		case len(about) >= measured:
+		case len(about) > 3:
+			warnings[i] = fmt.Sprintf("%s and %d more: %s", strings.Join(about[:2], ", "), len(about)-2, warning)
+		default:
+			warnings[i] = strings.Join(about, ", ") + ": " + warning
+		}
+	}
+	return warnings
 }
 
 func (a *app) printJSON(document any) error {
@@ -91,4 +105,14 @@ func (a *app) printJSON(document any) error {
 		encoder.SetIndent("", "  ")
 	}
 	return encoder.Encode(document)
+}
+
+// attribute names the result that a warning is about, unless it is about all that were measured.
+func attribute(warning string, r *result.Result, all []*result.Result) string {
+	for _, other := range all {
+		if other.Error == "" && !slices.Contains(other.Warnings, warning) {
+			return r.Name + ": " + warning
+		}
+	}
+	return warning
 }
