@@ -178,3 +178,13 @@ func BenchmarkDiff50000(b *testing.B) {
 		}
 	}
 }
+
+func TestGosSchedulerIsNotMarkedInAnInexactRun(t *testing.T) {
+	older := counted("x", 1, cost{"app", "proc.go", "runtime.stealWork", 5})
+	newer := counted("x", 1, cost{"app", "main.go", "main.f", 3})
+	newer.Inexact = true
+	const want = "runtime.stealWork proc.go 5>0; main.f main.go 0>3 added"
+	if got := describe(compareOne(t, older, newer, diff.Options{}).Functions); got != want {
+		t.Errorf("the rows are %q, want %q", got, want)
+	}
+}

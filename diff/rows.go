@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -64,10 +65,23 @@ func changedRows(older, newer *result.Result, event string, scale scaling, opts 
 	// A copy, so that a suite's comparisons do not hold on to room for what did not change.
 	rows = append([]Row{}, slices.DeleteFunc(rows, func(r Row) bool { return r.Delta == 0 })...)
 	slices.SortFunc(rows, largestFirst)
+	if older.Inexact || newer.Inexact {
+		unmarkScheduler(rows)
+	}
 	if opts.Calls {
 		err = addCalls(rows, profiles, event, scale)
 	}
 	return rows, noise, err
+}
+
+// unmarkScheduler takes the marks off Go's runtime. In a run that is not exact, chance decides
+// which of its functions execute, and a mark would claim a change in the code. The counts stay.
+func unmarkScheduler(rows []Row) {
+	for i, row := range rows {
+		if strings.HasPrefix(row.Name, "runtime.") || strings.HasPrefix(row.Name, "internal/runtime/") {
+			rows[i].Status = ""
+		}
+	}
 }
 
 func countOf(row callgrind.Row, column int, opts Options) (int64, error) {
