@@ -118,6 +118,9 @@ func (c *Comparison) fill(older, newer *result.Result, limits []Limit, opts Opti
 	if older == nil || newer == nil {
 		return nil, c.fillOneSide(older, newer, len(limits) > 0, opts)
 	}
+	if older.Error != "" && older.Error == newer.Error && !newer.Skipped {
+		return nil, errors.New("both sides failed: " + newer.Error)
+	}
 	if err := errors.Join(failure("old", older), failure("new", newer)); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/govgrind/govgrind/internal/history"
@@ -36,8 +37,13 @@ func (a *app) record(ctx context.Context, run *result.Run, path string) error {
 		a.addToHistory(ctx, run, a.source)
 		return nil
 	}
-	if err := run.Save(path); err != nil || run.Changes == "" {
+	if err := run.Save(path); err != nil {
+		if a.addToHistory(ctx, run, a.source) {
+			return fmt.Errorf("%w; the run is in the history instead, as @1", err)
+		}
 		return err
+	} else if run.Changes == "" {
+		return nil
 	}
 	h, err := history.Open(".")
 	if err == nil {
@@ -50,7 +56,7 @@ func (a *app) record(ctx context.Context, run *result.Run, path string) error {
 }
 
 // addToHistory only warns of a failure: the user asked for the figures, and still gets them.
-func (a *app) addToHistory(ctx context.Context, run *result.Run, source *history.Source) {
+func (a *app) addToHistory(ctx context.Context, run *result.Run, source *history.Source) (stored bool) {
 	h, err := history.Open(".")
 	if err == nil {
 		err = h.Add(ctx, run, source)
@@ -58,6 +64,7 @@ func (a *app) addToHistory(ctx context.Context, run *result.Run, source *history
 	if err != nil {
 		a.warn("the run was not stored in the history (-o FILE.gvg keeps it elsewhere): " + err.Error())
 	}
+	return err == nil
 }
 
 // openHistory reads the run that a reference such as @1 names.

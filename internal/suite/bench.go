@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -117,7 +118,8 @@ func (b *bench) visit(ctx context.Context, commit, name string) (*revision, erro
 	if err != nil {
 		return nil, buildError{err}
 	}
-	if lent = slices.DeleteFunc(lent, func(path string) bool { return strings.HasSuffix(path, FileName) }); len(lent) > 0 {
+	isSuiteFile := func(name string) bool { return filepath.Join(b.tree.Repo.Root, name) == b.suite.File }
+	if lent = slices.DeleteFunc(lent, isSuiteFile); len(lent) > 0 {
 		const most = 5
 		if len(lent) > most {
 			lent = append(lent[:most], fmt.Sprintf("%d more", len(lent)-most))

@@ -69,9 +69,12 @@ func readParams(t table) (map[string][]any, error) {
 
 // identifies reports whether a parameter already tells a table's cases apart.
 func identifies(t table, param string) bool {
-	return slices.ContainsFunc([]string{"name", "label", "sub-label", "description"}, func(key string) bool {
-		text, _ := t.values[key].(string)
-		return strings.Contains(text, "${"+param+"}")
+	keys := []string{"name", "label", "sub-label", "description"}
+	if t.values["name"] == nil { // the target names the case
+		keys = append(keys, "command", "python", "python-file", "cpp", "c", "go")
+	}
+	return slices.ContainsFunc(keys, func(key string) bool {
+		return strings.Contains(fmt.Sprint(t.values[key]), "${"+param+"}")
 	})
 }
 

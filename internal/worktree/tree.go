@@ -70,7 +70,10 @@ func (t *Tree) takeSlot(dir string) error {
 		if err != nil && t.lock == nil {
 			return err
 		}
-		if free && removeAll(slot) == nil && t.lock == nil && os.Mkdir(slot, 0o700) == nil {
+		if free && removeAll(slot) == nil && t.lock == nil {
+			if err := makeSlot(slot); err != nil {
+				return errors.Join(err, removeAll(slot), lock.Close())
+			}
 			t.slot, t.lock = slot, lock
 		} else {
 			_ = lock.Close()
@@ -80,6 +83,12 @@ func (t *Tree) takeSlot(dir string) error {
 		return errors.New("every slot is taken")
 	}
 	return nil
+}
+
+// makeSlot fails on a disk that is as good as full.
+func makeSlot(slot string) error {
+	probe := filepath.Join(slot, "probe")
+	return errors.Join(os.Mkdir(slot, 0o700), os.WriteFile(probe, make([]byte, 1<<20), 0o600), os.Remove(probe))
 }
 
 // Close removes the tree.
