@@ -13,7 +13,7 @@ import (
 // Functions match by name. Where several share a name, they are told apart by their objects and
 // then by the longest common end of their files' paths. The clones of a function fold into it.
 func Match(older, newer *callgrind.Profile, renames ...Rename) (oldMatched, newMatched *callgrind.Profile) {
-	ids := identities(older.Rows, newer.Rows, renames)
+	ids := identities(older, newer, renames)
 	return relabel(older, ids[oldSide]), relabel(newer, ids[newSide])
 }
 
@@ -55,15 +55,20 @@ func (c *candidate) pairWith(newer *candidate) { c.id, c.paired, newer.paired = 
 type namesakes [2][]*candidate
 
 // identities returns the identity of each row of each side.
-func identities(older, newer []callgrind.Row, renames []Rename) [2][]callgrind.Function {
-	byName := make(map[string]*namesakes, len(newer))
+func identities(older, newer *callgrind.Profile, renames []Rename) [2][]callgrind.Function {
+	// Annotate text has no nodes. It folds the namesakes of all objects, and names one of those.
+	byObject := len(older.Nodes) > 0 && len(newer.Nodes) > 0
+	byName := make(map[string]*namesakes, len(newer.Rows))
 	var groups []*namesakes
 	var owners [2][]*candidate
-	for side, rows := range [2][]callgrind.Row{older, newer} {
+	for side, rows := range [2][]callgrind.Row{older.Rows, newer.Rows} {
 		seen := make(map[callgrind.Function]*candidate, len(rows))
 		owners[side] = make([]*candidate, len(rows))
 		for i, row := range rows {
 			key := matchKey(row.Function, renames)
+			if !byObject {
+				key.Object = ""
+			}
 			c := seen[key]
 			if c == nil {
 				id := callgrind.Function{Name: key.Name, File: row.File, Object: row.Object}
@@ -123,6 +128,9 @@ func (g *namesakes) pair() {
 		older.pairWith(newer)
 		return
 	}
+	if g.foldInto(oldSide, newSide) || g.foldInto(newSide, oldSide) {
+		return
+	}
 	deepest := 0
 	for _, c := range g[newSide] {
 		deepest = max(deepest, strings.Count(c.file, "/"))
@@ -136,6 +144,23 @@ func (g *namesakes) pair() {
 	for depth := deepest + 1; depth >= 0; depth-- {
 		g.pairBy(func(c *candidate) string { return pathEnd(c.file, depth) })
 	}
+}
+
+// foldInto handles a side that cannot tell namesakes apart, as annotate text cannot. Its one row
+// lacks the file or the object in which they differ, and stands for all of the other side's.
+func (g *namesakes) foldInto(side, other int) bool {
+	folded := g[side][0]
+	covered := func(c *candidate) bool {
+		return folded.file == "" && c.file != "" && (folded.object == "" || folded.object == c.object) ||
+			folded.object == "" && c.object != "" && pathEnd(folded.file, 1) == pathEnd(c.file, 1)
+	}
+	if len(g[side]) > 1 || len(g[other]) == 1 || slices.ContainsFunc(g[other], func(c *candidate) bool { return !covered(c) }) {
+		return false
+	}
+	for _, c := range g[other] {
+		c.id = folded.id
+	}
+	return true
 }
 
 func (g *namesakes) pairBy(key func(*candidate) string) {

@@ -53,6 +53,10 @@ func TestFunctionsMatchAcrossBuilds(t *testing.T) {
 			newer: []cost{{"p", "???", "main", 9}, {"p", "???", "emit", 1}, {"q", "???", "main", 7}, {"q", "???", "lex", 1}},
 			want:  "main  5>7",
 		},
+		"a side that folds namesakes": {
+			older: []cost{{"app", "a.c", "f", 5}, {"app", "b.c", "f", 9}, {"x", "s.c", "g", 1}, {"y", "s.c", "g", 2}},
+			newer: []cost{{"app", "???", "f", 15}, {"???", "s.c", "g", 3}}, want: "f  14>15",
+		},
 		"added and removed": {
 			older: []cost{{"app", "a.c", "f", 5}, {"app", "a.c", "gone", 2}},
 			newer: []cost{{"app", "a.c", "f", 5}, {"app", "b.c", "f", 3}},

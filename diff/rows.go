@@ -130,7 +130,7 @@ func matchedProfiles(older, newer *result.Result, opts Options) (profiles [2]*ca
 	if err := reading.Wait(); err != nil {
 		return profiles, err
 	}
-	for side, ids := range identities(profiles[oldSide].Rows, profiles[newSide].Rows, opts.Renames) {
+	for side, ids := range identities(profiles[oldSide], profiles[newSide], opts.Renames) {
 		if opts.Standardize {
 			for i, id := range ids {
 				ids[i] = id.Standardize()

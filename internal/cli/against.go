@@ -115,7 +115,7 @@ func (a *app) measureAgainst(ctx context.Context, runner *suite.Runner, s *suite
 		return err
 	}
 	csvErr := writeSuiteCSV(f.csv, sides.New, comparisons)
-	a.warnAbout(sides.New)
+	a.warn(warningsOf(sides.New)...)
 	printErr := a.printComparisons(comparisons, append([]*result.Result{}, sides.New...), f.against.diffFlags, f.view)
 	return cmp.Or(keepErr, csvErr, printErr)
 }

@@ -92,22 +92,13 @@ and compiler clones. OLD and NEW are each an INPUT, and default to @2 and @1.
 			if err != nil {
 				return err
 			}
-			a.warnAbout(slices.Concat(sides[0], sides[1]))
+			a.warn(warningsOf(slices.Concat(sides[0], sides[1]))...)
 			return a.printComparisons(comparisons, nil, f, view)
 		},
 	}
 	f.register(cmd.Flags())
 	view.register(cmd.Flags())
 	return cmd
-}
-
-// warnAbout prints the warnings of results. Their errors are left to their comparisons.
-func (a *app) warnAbout(results []*result.Result) {
-	for _, r := range results {
-		for _, warning := range r.Warnings {
-			a.warn(attribute(warning, r, results))
-		}
-	}
 }
 
 // printComparisons prints comparisons after their warnings and errors. The JSON holds the results
