@@ -43,9 +43,9 @@ type candidate struct {
 	// file and object are what it is matched by: the recorded ones after the user's renames.
 	file, object string
 	id           callgrind.Function
-	// counts holds its calls, and its exclusive count of the first event.
-	counts [2]int64
-	paired bool
+	// self is its exclusive count of the first event.
+	calls, self int64
+	paired      bool
 }
 
 // pairWith gives an old candidate the identity of a new one.
@@ -56,8 +56,6 @@ type namesakes [2][]*candidate
 
 // identities returns the identity of each row of each side.
 func identities(older, newer *callgrind.Profile, renames []Rename) [2][]callgrind.Function {
-	// Annotate text has no nodes. It folds the namesakes of all objects, and names one of those.
-	byObject := len(older.Nodes) > 0 && len(newer.Nodes) > 0
 	byName := make(map[string]*namesakes, len(newer.Rows))
 	var groups []*namesakes
 	var owners [2][]*candidate
@@ -66,15 +64,12 @@ func identities(older, newer *callgrind.Profile, renames []Rename) [2][]callgrin
 		owners[side] = make([]*candidate, len(rows))
 		for i, row := range rows {
 			key := matchKey(row.Function, renames)
-			if !byObject {
-				key.Object = ""
-			}
 			c := seen[key]
 			if c == nil {
 				id := callgrind.Function{Name: key.Name, File: row.File, Object: row.Object}
 				c = &candidate{file: key.File, object: key.Object, id: id}
 				if seen[key] = c; len(row.Exclusive) > 0 {
-					c.counts = [2]int64{row.Calls, row.Exclusive[0]}
+					c.calls, c.self = row.Calls, row.Exclusive[0]
 				}
 				group := byName[key.Name]
 				if group == nil {
@@ -146,13 +141,12 @@ func (g *namesakes) pair() {
 	}
 }
 
-// foldInto handles a side that cannot tell namesakes apart, as annotate text cannot. Its one row
-// lacks the file or the object in which they differ, and stands for all of the other side's.
+// foldInto handles a side that cannot tell namesakes apart: annotate text, or a cachegrind file.
+// Its one row, which has no calls, has either no file or the file of all the other side's.
 func (g *namesakes) foldInto(side, other int) bool {
 	folded := g[side][0]
 	covered := func(c *candidate) bool {
-		return folded.file == "" && c.file != "" && (folded.object == "" || folded.object == c.object) ||
-			folded.object == "" && c.object != "" && pathEnd(folded.file, 1) == pathEnd(c.file, 1)
+		return folded.calls == 0 && c.file != "" && (folded.file == "" || pathEnd(folded.file, 2) == pathEnd(c.file, 2))
 	}
 	if len(g[side]) > 1 || len(g[other]) == 1 || slices.ContainsFunc(g[other], func(c *candidate) bool { return !covered(c) }) {
 		return false

@@ -15,14 +15,14 @@ func isNameless(name string) bool { return strings.HasPrefix(name, "0x") || name
 // of their addresses.
 func pairNameless(groups []*namesakes) {
 	type key struct {
-		object string
-		counts [2]int64
+		object      string
+		calls, self int64
 	}
 	alike := make(map[key]namesakes)
 	for _, group := range groups {
 		for side, candidates := range group {
 			for _, c := range candidates {
-				if k := (key{c.object, c.counts}); isNameless(c.id.Name) {
+				if k := (key{c.object, c.calls, c.self}); isNameless(c.id.Name) {
 					both := alike[k]
 					both[side] = append(both[side], c)
 					alike[k] = both
