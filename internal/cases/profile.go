@@ -50,7 +50,13 @@ func (c Case) Profile(opts callgrind.Options, renames ...diff.Rename) (*Profile,
 	if stack.HasInclusive(before) != stack.HasInclusive(after) {
 		p.Notes = append(p.Notes, "only one side has a call graph, so the comparison has none")
 	}
-	return p, p.scale(c.Old.Number, c.New.Number)
+	if err := p.scale(c.Old.Number, c.New.Number); err != nil {
+		return nil, err
+	}
+	if opts.Lines {
+		p.alignLines()
+	}
+	return p, nil
 }
 
 // Base returns the column that holds the base's counts of an event.

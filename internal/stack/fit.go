@@ -6,10 +6,12 @@ import (
 )
 
 const (
-	// maxRounds and maxWork bound the fit; a unit of work is one walk rescaled. The number of rounds
-	// does not depend on how well the fit goes, so that the two sides of a comparison stay in step.
-	maxRounds = 80
-	maxWork   = 600_000_000
+	// A fit does not stop early when it goes well, so that the two sides of a comparison stay in step.
+	usualRounds = 80
+	// maxWork bounds the rounds of a huge graph. A unit of work is one walk rescaled, and reaching a
+	// span costs spanWork more.
+	maxWork  = 600_000_000
+	spanWork = 6
 	// maxStep bounds one rescaling, so that a target out of reach cannot swamp the others.
 	maxStep = 4.0
 	// momentum is how much of one round's change is repeated before the next, until the last few.
@@ -52,7 +54,7 @@ func newFitter(g *graph, walks []walk) *fitter {
 }
 
 // fit returns each walk's cost in one event.
-func (f *fitter) fit(event int) []int64 {
+func (f *fitter) fit(event, rounds int) []int64 {
 	counts := make([]int64, len(f.walks))
 	weights := make([]float64, len(f.walks))
 	var free []int
@@ -72,7 +74,7 @@ func (f *fitter) fit(event int) []int64 {
 	}
 
 	calls, rows := targets(f.calls, event, counts), targets(f.rows, event, counts)
-	rounds := min(maxRounds, maxWork/(work(calls)+work(rows)))
+	rounds = min(rounds, maxWork/(work(calls)+work(rows)))
 	f.restore(weights, free, event)
 	previous := slices.Clone(weights)
 	for round := range rounds {
@@ -118,7 +120,7 @@ func work(targets []target) int {
 	n := 1
 	for _, t := range targets {
 		for _, s := range t.spans {
-			n += int(s.end - s.start)
+			n += int(s.end-s.start) + spanWork
 		}
 	}
 	return n

@@ -20,10 +20,13 @@ import (
 const (
 	// tolerance is the Misfit beyond which stacks deserve a warning.
 	tolerance = 0.005
-	// A fit that leaves more than goodFit is tried again, with manyWalks in place of fewWalks.
-	goodFit   = 0.004
-	fewWalks  = 20_000
-	manyWalks = 70_000
+	// A fit that leaves more than goodFit is tried again with greatEffort times the walks and rounds.
+	goodFit     = 0.004
+	greatEffort = 4
+	// A fit has walksPerEdge extra walks for each edge, within these bounds.
+	walksPerEdge = 40
+	leastWalks   = 2_000
+	mostWalks    = 20_000
 )
 
 // A Set holds the stacks of a profile.
@@ -56,17 +59,17 @@ type Stack struct {
 // graph, not with the number of its paths.
 func Fit(p *callgrind.Profile, main string) *Set {
 	g := newGraph(p, main)
-	s := fit(g, fewWalks)
-	if s.Misfit > goodFit && !s.Exact && s.CutAt == 0 {
-		if again := fit(g, manyWalks); again.Misfit < s.Misfit {
+	s := fit(g, 1)
+	if s.Misfit > goodFit && !s.Exact && s.CutAt == 0 && len(g.edges) < greatEffort*mostWalks {
+		if again := fit(g, greatEffort); again.Misfit < s.Misfit {
 			return again
 		}
 	}
 	return s
 }
 
-func fit(g *graph, extraWalks int) *Set {
-	walks, cutAt := findWalks(g, extraWalks)
+func fit(g *graph, effort int) *Set {
+	walks, cutAt := findWalks(g, effort*min(max(walksPerEdge*len(g.edges), leastWalks), mostWalks))
 	f := newFitter(g, walks)
 
 	counts := make([][]int64, len(g.Events))
@@ -75,7 +78,7 @@ func fit(g *graph, extraWalks int) *Set {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for event := range g.Events {
 		group.Go(func() error {
-			counts[event] = f.fit(event)
+			counts[event] = f.fit(event, effort*usualRounds)
 			misfits[event] = f.misfit(event, counts[event])
 			return nil
 		})

@@ -148,17 +148,17 @@ func (w *walker) parties(extra int) []party {
 			parties[i].size += int(float64(extra) * math.Pow(p.weight, evenness) / whole)
 		}
 	}
-	w.limit = leastDepth + sort.Search(frameBudget, func(more int) bool {
+	w.limit = max(leastDepth, sort.Search(frameBudget, func(limit int) bool {
 		frames := 0
 		for _, p := range parties {
 			if caller := w.edges[p.edge].caller; onePath[caller] {
-				frames += min(w.depth[caller]+1, leastDepth+more)
+				frames += min(w.depth[caller]+1, limit)
 			} else {
-				frames += p.size * (leastDepth + more)
+				frames += p.size * limit
 			}
 		}
 		return frames > frameBudget
-	})
+	})-1)
 	return parties
 }
 

@@ -49,7 +49,6 @@ type recordedFile struct {
 func newSourceData(p *cases.Profile, event int, recorded time.Time, sources *Sources) sourceData {
 	size := func(cost callgrind.Cost) int64 { return abs(cost[event]) }
 	if p.Compared {
-		alignLines(p, event)
 		size = func(cost callgrind.Cost) int64 { return abs(cost[event] - cost[p.Base(event)]) }
 	}
 	var data sourceData

@@ -40,15 +40,15 @@ function showHistogram(c) {
   const value = scale(0, bins, low, high);
   const bars = shares[0].map((share, i) =>
     svg('rect', {class: 'new', x: x(i) + 0.5, width: x(1) - x(0) - 1, y: y(share), height: plot.bottom - y(share)},
-      svg('title', {}, `${commas(value(i))} to ${commas(value(i + 1))} ${now.unit}: ${percent(share, 1)} of the samples`)));
+      svg('title', {}, `${duration(value(i))} to ${duration(value(i + 1))} ${now.unit}: ${percent(share, 1)} of the samples`)));
   const outline = old && svg('path', {
     class: 'old', d: `M${x(0)} ${y(0)}` + shares[1].map((share, i) => `V${y(share)}H${x(i + 1)}`).join('') + `V${y(0)}`,
   });
   const title = `${now.unit === 'ns' ? 'Nanoseconds' : 'Cycles'} for one iteration`;
-  const range = t => `min ${commas(t.min)}, median ${commas(t.median)}, max ${commas(t.max)} in ${plural(t.samples.length, 'sample')}`;
+  const range = t => `min ${duration(t.min)}, median ${duration(t.median)}, max ${duration(t.max)} in ${plural(t.samples.length, 'sample')}`;
   put($('histogram'),
     el('h2', {}, title, el('small', {}, old ? 'bars are new, and the dashed line is old' : `${now.clock} clock`)),
-    chart(title, [0, bins / 2, bins].map(i => [x(i), commas(value(i))]), [0, most].map(share => [y(share), percent(share, 1)]), bars, outline),
+    chart(title, [0, bins / 2, bins].map(i => [x(i), duration(value(i))]), [0, most].map(share => [y(share), percent(share, 1)]), bars, outline),
     el('p', {class: 'note'},
       old ? `Old: ${range(old)}. New: ${range(now)}.` : sentence(range(now)),
       outside > 0 && ` Outliers not drawn: ${commas(outside)}.`));

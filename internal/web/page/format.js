@@ -3,6 +3,7 @@
 const numbers = new Intl.NumberFormat('en-US', {maximumFractionDigits: 2});
 
 const commas = n => numbers.format(n || 0).replace('-', '−');
+const duration = n => commas(Math.abs(n) < 1000 ? n : Math.round(n));
 const signed = n => (n > 0 ? '+' : '') + commas(n);
 const direction = delta => (delta > 0 ? 'grew' : delta < 0 ? 'shrank' : '');
 const arrow = delta => (delta > 0 ? '▲ ' : delta < 0 ? '▼ ' : '');

@@ -36,13 +36,14 @@ function showOverview({cases, compared}, event, choose) {
         el('td', {class: direction(delta) || 'faint'}, delta === undefined ? '' : delta ? signed(delta) : 'no change'),
         barCell(arrow(delta) + growth(delta, old), delta / old / mostGrowth, direction(delta))],
       counted && !compared && barCell(known(now), now / most),
-      timed && el('td', {}, time ? `${commas(time.median)} ${time.unit} ` : '',
-        el('span', {class: direction(timeDelta)}, arrow(timeDelta) + growth(timeDelta, timeChange?.old))),
+      timed && el('td', {}, time ? `${duration(time.median)} ${time.unit}` : ''),
+      timed && compared && el('td', {class: direction(timeDelta)}, arrow(timeDelta) + growth(timeDelta, timeChange?.old)),
       trending && el('td', {}, trends[i] && sparkline(trends[i])),
     ]);
   });
   const countTitles = compared ? [`Old ${unit(event)}`, 'New', 'Change', 'Percent'] : [unit(event)];
-  put($('cases'), headings('Case', counted && countTitles, timed && 'Median time', trending && 'Trend'), pickBody(rows));
+  const timeTitles = timed && ['Median time', compared && 'If significant'];
+  put($('cases'), headings('Case', counted && countTitles, timeTitles, trending && 'Trend'), pickBody(rows));
 }
 
 function showSummary(c, event, compared, warnings) {
@@ -85,8 +86,8 @@ function timeFigure(c) {
   const time = c.new?.time, change = c.comparison?.time;
   if (!time) return false;
   const verdict = change?.significant ? growth(change.new - change.old, change.old) : 'no significant change';
-  return figure(`median ${time.unit} for one iteration`, commas(time.median),
-    change ? `was ${commas(change.old)}; ${verdict}` : `of ${plural(time.samples.length, 'sample')}`);
+  return figure(`median ${time.unit} for one iteration`, duration(time.median),
+    change ? `was ${duration(change.old)}; ${verdict}` : `of ${plural(time.samples.length, 'sample')}`);
 }
 
 function allocationFigure(c) {

@@ -1,4 +1,4 @@
-package web
+package cases
 
 import (
 	"maps"
@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/govgrind/govgrind/callgrind"
-	"github.com/govgrind/govgrind/internal/cases"
 )
 
 // A body is the lines of one function in one file, on both sides of a comparison.
@@ -20,7 +19,8 @@ type body struct {
 
 // alignLines moves the base's lines and call sites to where they now stand. An edit shifts every
 // line below it, and each of those would otherwise look changed.
-func alignLines(p *cases.Profile, event int) {
+func (p *Profile) alignLines() {
+	event, _ := p.Event("") // the empty name always fits
 	type key struct {
 		row  int
 		file string
@@ -36,9 +36,9 @@ func alignLines(p *cases.Profile, event int) {
 			if bodies[k] == nil {
 				bodies[k] = &body{old: map[int]int64{}, new: map[int]int64{}}
 			}
-			if b := bodies[k]; line.Line > 0 && isOld(line.Cost) {
+			if b := bodies[k]; isOld(line.Cost) {
 				b.old[line.Line] += line.Cost[p.Base(event)]
-			} else if line.Line > 0 {
+			} else {
 				b.new[line.Line], b.file = b.new[line.Line]+line.Cost[event], line.File
 			}
 		}
@@ -54,7 +54,7 @@ func alignLines(p *cases.Profile, event int) {
 		if b := bodies[key{row, path.Base(*file)}]; b == nil || b.file == "" {
 			*line = 0
 		} else {
-			*file, *line = b.file, b.moved[*line]
+			*file, *line = b.file, max(b.moved[*line], 0)
 		}
 	}
 	for _, node := range p.Nodes {
@@ -70,6 +70,8 @@ func alignLines(p *cases.Profile, event int) {
 // align supposes one edit within the body: the lines above it move as the first line did, or not
 // at all, and those below as the last line did. It takes the split under which most lines agree.
 func (b *body) align() {
+	delete(b.old, 0) // not a line
+	delete(b.new, 0)
 	old, now := slices.Sorted(maps.Keys(b.old)), slices.Sorted(maps.Keys(b.new))
 	if len(old) == 0 || len(now) == 0 {
 		return
