@@ -1,11 +1,13 @@
 package python
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 
 	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/target"
@@ -65,13 +67,11 @@ func (s *snippet) rehearse(ctx context.Context, r request) error {
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, stopLimit
 	if err = proc.Run(ctx, cmd); ctx.Err() != nil {
 		return context.Cause(ctx)
-	} else if errors.Is(err, exec.ErrWaitDelay) {
-		err = nil
+	} else if err == nil || errors.Is(err, exec.ErrWaitDelay) {
+		return nil
 	}
-	if _, err = s.outcome(name, err); err != nil {
-		_, _ = s.ws.Output.Write(output.Bytes())
-	}
-	return err
+	_, _ = s.ws.Output.Write(output.Bytes())
+	return s.failure(name, err)
 }
 
 func (s *snippet) count(ctx context.Context, r request) (*target.Recording, error) {
@@ -87,24 +87,22 @@ func (s *snippet) count(ctx context.Context, r request) (*target.Recording, erro
 	if err != nil {
 		return nil, err
 	}
-	ending := child.err()
-	if ending != nil {
-		ending = server.run.Explain(ending)
-	}
-	symbols, err := s.outcome(name, ending)
-	if err != nil {
-		return nil, err
+	if err := child.err(); err != nil {
+		return nil, s.failure(name, server.run.Explain(err))
 	}
 	dump, err := target.SnippetDump(server.run, child.pid)
 	if err != nil {
 		return nil, err
 	} else if dump == nil {
-		return nil, server.run.Explain(errors.New("callgrind wrote no profile"))
+		return nil, server.run.Explain(errors.New("the code exited the interpreter, so it cannot be measured"))
 	}
 	defer os.Remove(dump.Path)
-	recording, err := target.RecordSnippet(dump, namer(symbols))
-	if err != nil {
-		return nil, fmt.Errorf("reading the profile: %w", err)
-	}
-	return recording, nil
+	symbols := fmt.Sprintf("%x 1000 (harness)\n%s", child.harness, s.reply(name, "symbols"))
+	rename := namer(symbols)
+	return target.RecordSnippet(dump, func(line []byte) []byte {
+		if bytes.HasPrefix(line, []byte("cmd:")) { // it holds all of boot.py
+			return fmt.Appendf(nil, "cmd: %s\n", filepath.Base(s.executable))
+		}
+		return rename(line)
+	})
 }

@@ -37,24 +37,22 @@ func (py *interpreter) submit(r request) (string, error) {
 	return name, os.WriteFile(filepath.Join(py.shared.Name(), name), []byte(strings.Join(fields, "\x00")), 0o600)
 }
 
-// outcome returns the harness's reply to a request. The process ended as ending says.
-func (py *interpreter) outcome(name string, ending error) (string, error) {
-	path := filepath.Join(py.shared.Name(), name)
-	if text, err := os.ReadFile(path + ".error"); err == nil {
-		message := strings.TrimSpace(string(text))
-		if strings.Contains(message, "environ") || strings.Contains(message, "ImportError") {
-			message += "\n(" + target.EnvironmentHint + ")"
-		}
-		return "", errors.New(message)
+// reply returns what the harness wrote about a request, if anything: its "error" or its "symbols".
+func (py *interpreter) reply(name, kind string) string {
+	text, _ := os.ReadFile(filepath.Join(py.shared.Name(), name+"."+kind))
+	return strings.TrimSpace(string(text))
+}
+
+// failure explains why the process of a request ended as it did.
+func (py *interpreter) failure(name string, ending error) error {
+	switch message := py.reply(name, "error"); {
+	case message == "":
+		return fmt.Errorf("the interpreter exited or crashed: %w\n(%s)", ending, target.EnvironmentHint)
+	case strings.Contains(message, "environ"), strings.Contains(message, "ImportError"):
+		return fmt.Errorf("%s\n(%s)", message, target.EnvironmentHint)
+	default:
+		return errors.New(message)
 	}
-	if ending != nil {
-		return "", fmt.Errorf("the interpreter exited or crashed: %w\n(%s)", ending, target.EnvironmentHint)
-	}
-	reply, err := os.ReadFile(path + ".done")
-	if err != nil {
-		return "", errors.New("the code exited the interpreter, so it cannot be measured")
-	}
-	return string(reply), nil
 }
 
 // portable spells a user's path without the name of the workspace's folder.

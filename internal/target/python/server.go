@@ -38,6 +38,8 @@ type server struct {
 type exit struct {
 	pid    int
 	status syscall.WaitStatus
+	// harness is the address of the machine code that ran the loop.
+	harness uint64
 }
 
 // server returns a running server. One that a timeout killed is replaced.
@@ -111,7 +113,7 @@ func (s *server) dispatch(replies *os.File) {
 	for lines := bufio.NewScanner(replies); lines.Scan(); {
 		var name string
 		var e exit
-		if _, err := fmt.Sscan(lines.Text(), &name, &e.pid, &e.status); err != nil {
+		if _, err := fmt.Sscan(lines.Text(), &name, &e.pid, &e.status, &e.harness); err != nil {
 			continue
 		}
 		s.mu.Lock()

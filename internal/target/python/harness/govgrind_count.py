@@ -75,7 +75,9 @@ def count(case: Case, after_import: Hooks, measure: Routine) -> None:
     loop.arm(int(case.number))
     measure.words[1] = id(loop.function)
     measure()
-    case.reply("done", f"{measure.address:x} 1000 (harness)\n" + (perf_map.read() if perf_map else ""))
+    # Valgrind has now dropped its translations, so each line of Python from here on is slow.
+    if perf_map:
+        case.reply("symbols", perf_map.read())
 
 
 def supervise(name: str, after_import: Hooks, measure: Routine) -> None:
@@ -90,7 +92,7 @@ def supervise(name: str, after_import: Hooks, measure: Routine) -> None:
         except BaseException as error:
             case.fail(error)
         leave(0)
-    posix.write(REPLIES, f"{name} {child} {posix.waitpid(child, 0)[1]}\n".encode())
+    posix.write(REPLIES, f"{name} {child} {posix.waitpid(child, 0)[1]} {measure.address}\n".encode())
     posix._exit(0)
 
 

@@ -21,5 +21,4 @@ def main(after_import: Hooks) -> None:
         case.set_up(after_import).run(int(case.number))
     except BaseException as error:
         case.fail(error)
-    case.reply("done", "")
     leave(0)
