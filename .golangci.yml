@@ -44,6 +44,8 @@ linters:
             - "**/export/*.go"
             - "**/baseline/*.go"
             - "**/timer/*.go"
+            - "**/internal/cases/*.go"
+            - "**/internal/stack/*.go"
             - "**/internal/target/**"
             - "**/internal/valgrind/*.go"
             - "!$test"

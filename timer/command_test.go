@@ -12,7 +12,7 @@ import (
 const spinCost = 2*100_000 + 2
 
 func TestCommandCountsEachProcessAndThreadOnce(t *testing.T) {
-	program := compile(t, "tree.c")
+	program := compileTree(t)
 	for _, valgrind := range valgrinds() {
 		// A fork, an exec, and then again in the same process; vfork, posix_spawn, system and a thread.
 		for _, steps := range []string{"ftefe", "vps"} {
@@ -30,14 +30,14 @@ func TestCommandCountsEachProcessAndThreadOnce(t *testing.T) {
 }
 
 func TestCommandWarnsWhenAForkCannotBeSeen(t *testing.T) {
-	r := count(t, timer.Timer{}, timer.Command{Args: []string{compile(t, "tree.c", "-static", "-s"), "f"}})[0]
+	r := count(t, timer.Timer{}, timer.Command{Args: []string{compileTree(t, "-static", "-s"), "f"}})[0]
 	if !r.Inexact || !strings.Contains(strings.Join(r.Warnings, "\n"), "counted twice") {
 		t.Errorf("warnings: %q", r.Warnings)
 	}
 }
 
 func TestOnlyCountsInsideAFunction(t *testing.T) {
-	program := compile(t, "tree.c")
+	program := compileTree(t)
 	for only, spins := range map[string]int64{"work_outer": 2, "work_inner": 2, "work_*": 3} {
 		r := count(t, timer.Timer{}, timer.Command{Args: []string{program, "w"}, Only: only})[0]
 		// Besides spin, there are a few calls and returns.
@@ -69,7 +69,7 @@ func TestCommandCountsDoNotFollowTheEnvironment(t *testing.T) {
 
 func TestCacheSimulationEstimatesCycles(t *testing.T) {
 	with := timer.Timer{Counting: timer.CountOptions{CacheSim: true, BranchSim: true}}
-	total := count(t, with, timer.Command{Args: []string{compile(t, "tree.c")}, Only: "main"})[0].Total
+	total := count(t, with, timer.Command{Args: []string{compileTree(t)}, Only: "main"})[0].Total
 	ram := total["ILmr"] + total["DLmr"] + total["DLmw"]
 	last := total["I1mr"] + total["D1mr"] + total["D1mw"] - ram
 	first := total["Ir"] + total["Dr"] + total["Dw"] - last - ram

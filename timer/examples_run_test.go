@@ -14,7 +14,8 @@ func TestExamples(t *testing.T) {
 	testenv.Need(t, "cc", "gcc")
 	testenv.Need(t, "python3", "python3")
 	testenv.Isolate(t)
-	for want, example := range map[string]func(){"3000 instructions\n": ExampleTimer_Count, "a key costs more: true\n": ExamplePython} {
+	examples := map[string]func(){"3000 instructions\n": ExampleTimer_Count, "a key costs more: true\n": ExamplePython}
+	for want, example := range examples {
 		capture, err := os.Create(filepath.Join(t.TempDir(), "stdout"))
 		if err != nil {
 			t.Fatal(err)

@@ -93,8 +93,11 @@ func (l *lockedWriter) Write(p []byte) (int, error) {
 
 // bounded returns a context that ends after the timeout, with a cause that says so.
 func (s *session) bounded(ctx context.Context) (context.Context, context.CancelFunc) {
-	timeout := s.ws.Timeout
-	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %v: allow more with --timeout", timeout))
+	return context.WithTimeoutCause(ctx, s.ws.Timeout, s.timedOut())
+}
+
+func (s *session) timedOut() error {
+	return fmt.Errorf("timed out after %v: allow more with --timeout", s.ws.Timeout)
 }
 
 // prepare builds the targets and returns their cases in order. A target that cannot be built

@@ -58,11 +58,11 @@ func write(t *testing.T, dir, name, content string) string {
 	return path
 }
 
-// compile builds a C program of testdata.
-func compile(t *testing.T, source string, flags ...string) string {
+// compileTree builds testdata/tree.c.
+func compileTree(t *testing.T, flags ...string) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), "program")
-	args := append([]string{"-O1", "-g", "-pthread", "-o", program, filepath.Join("testdata", source)}, flags...)
+	args := append([]string{"-O1", "-g", "-pthread", "-o", program, "testdata/tree.c"}, flags...)
 	if out, err := exec.Command(testenv.Need(t, "cc", "gcc"), args...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}

@@ -199,7 +199,6 @@ func (t *trial) watched(step func() error) error {
 }
 
 func (t *trial) watch() (stop func()) {
-	deadline, cancel := t.bounded(context.WithoutCancel(t.ctx))
-	stopWatching := context.AfterFunc(deadline, func() { t.abort(context.Cause(deadline)) })
-	return func() { stopWatching(); cancel() }
+	deadline := time.AfterFunc(t.ws.Timeout, func() { t.abort(t.timedOut()) })
+	return func() { deadline.Stop() }
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -105,14 +104,4 @@ func (a *app) printJSON(document any) error {
 		encoder.SetIndent("", "  ")
 	}
 	return encoder.Encode(document)
-}
-
-// attribute names the result that a warning is about, unless it is about all that were measured.
-func attribute(warning string, r *result.Result, all []*result.Result) string {
-	for _, other := range all {
-		if other.Error == "" && !slices.Contains(other.Warnings, warning) {
-			return r.Name + ": " + warning
-		}
-	}
-	return warning
 }

@@ -90,13 +90,14 @@ func (a *app) root() *cobra.Command {
 	}
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
+	guard := []*cobra.Command{a.initVerb(), a.suiteVerb(), a.mergeVerb(), a.bisectVerb(), a.logVerb(), a.restoreVerb()}
 	for _, group := range []struct {
 		title string
 		verbs []*cobra.Command
 	}{
 		{"Measure:", []*cobra.Command{a.countVerb(), a.timeVerb(), a.monitorVerb()}},
 		{"Read:", []*cobra.Command{a.showVerb(), a.annotateVerb(), a.diffVerb(), a.exportVerb(), a.viewVerb()}},
-		{"Guard a project:", []*cobra.Command{a.initVerb(), a.suiteVerb(), a.mergeVerb(), a.bisectVerb(), a.logVerb(), a.restoreVerb()}},
+		{"Guard a project:", guard},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, verb := range group.verbs {

@@ -53,7 +53,10 @@ func commonEvent(results []*result.Result, view View) (string, error) {
 
 func overview(results []*result.Result, event string, count counter) *Table {
 	t := NewTable(">"+strings.ToUpper(Unit(event)), ">N", ">PER ITER", ">RELATIVE", ">NATIVE", ">ALLOCS", ">BYTES", "NAME")
-	ratios := relative(results, count)
+	ratios, marked := relative(results, count), 0
+	if !slices.ContainsFunc(results, (*result.Result).Counted) && slices.ContainsFunc(results, isTimed) {
+		marked = 4
+	}
 	for _, r := range results {
 		cells := make([]string, 7)
 		if total, ok := count(r); ok {
@@ -62,9 +65,10 @@ func overview(results []*result.Result, event string, count counter) *Table {
 				cells[1], cells[2] = Commas(r.Number), PerIteration(total, r.Number)
 			}
 		}
-		if cells[0], cells[3] = mark(cells[0], r), ratios[r]; r.Time != nil {
+		if cells[3] = ratios[r]; r.Time != nil {
 			cells[4] = figure(r.Time, r.Time.Median)
 		}
+		cells[marked] = mark(cells[marked], r)
 		if r.Allocations != nil {
 			cells[5], cells[6] = PerIteration(r.Allocations.Count, r.Number), PerIteration(r.Allocations.Bytes, r.Number)
 		}
@@ -72,6 +76,8 @@ func overview(results []*result.Result, event string, count counter) *Table {
 	}
 	return t
 }
+
+func isTimed(r *result.Result) bool { return r.Time != nil }
 
 // relative returns each statement's cost as a multiple of the cheapest one's: by count, or by time
 // if none was counted. Results that are not alternatives, such as a package's benchmarks, get none.

@@ -78,7 +78,7 @@ func (v View) list(r *result.Result) (*listing, error) {
 	for i := range profile.Rows {
 		row := &profile.Rows[i]
 		if v.Inclusive && row.Inclusive == nil && !slices.ContainsFunc(profile.Rows, hasInclusive) {
-			return nil, fmt.Errorf("%s has no inclusive counts, as it has no call records that can be trusted: "+
+			return nil, fmt.Errorf("%s has no inclusive counts, as its calls are not recorded or cannot be trusted: "+
 				"leave out --inclusive", r.Name)
 		}
 		l.inclusive = l.inclusive || row.Exclusive == nil

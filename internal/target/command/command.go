@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/govgrind/govgrind/internal/target"
@@ -24,9 +25,10 @@ type Target struct {
 
 type command struct {
 	Target
-	ws    *target.Workspace
-	path  string
-	stdin *os.File
+	ws        *target.Workspace
+	path      string
+	nativeEnv []string
+	stdin     *os.File
 	// used says that a run has had the input.
 	used bool
 }
@@ -37,6 +39,7 @@ func (t Target) Prepare(_ context.Context, ws *target.Workspace) ([]target.Case,
 		return nil, errors.New("the command is empty")
 	}
 	c := &command{Target: t, ws: ws}
+	c.nativeEnv = slices.Clip(c.env().List())
 	var err error
 	if c.path, err = ws.LookPath(t.Args[0]); err != nil {
 		return nil, err
@@ -59,12 +62,18 @@ func (c *command) openInput() (*os.File, error) {
 func (c *command) Describe() target.Description { return target.Description{Kind: result.Command} }
 
 func (c *command) Native(context.Context) (*exec.Cmd, error) {
-	cmd := &exec.Cmd{Path: c.path, Args: c.Args, Env: c.env().List(), Dir: c.ws.Dir}
+	cmd := &exec.Cmd{Path: c.path, Args: c.Args, Env: c.nativeEnv, Dir: c.ws.Dir}
 	return cmd, c.connect(cmd)
 }
 
-// env fixes the order of sets for a command that turns out to be Python.
-func (c *command) env() target.Variables { return c.ws.Env.With("PYTHONHASHSEED=0") }
+// env has the pins for a command that turns out to be Python.
+func (c *command) env() target.Variables {
+	pins := []string{"PYTHONHASHSEED=0"} // the order of sets
+	if c.ws.Valgrind != nil {
+		pins = append(pins, "PYTHONDONTWRITEBYTECODE=1") // the next count would find bytecode that this one lacked
+	}
+	return c.ws.Env.With(pins...)
+}
 
 // connect gives a run its input, from the start, and its output.
 func (c *command) connect(cmd *exec.Cmd) error {

@@ -181,7 +181,8 @@ func (cc *compiler) run(ctx context.Context, dir, step string, args ...string) (
 
 // harnessContext matches the lines with which a compiler leads from the harness to the user's code.
 var harnessContext = regexp.MustCompile(
-	`(?m)^(exit status \d+|(In file included| +) from loop\.c.*|\S+: In (lambda )?function( .govgrind_.*|.*govgrind_statement.*)?:)\n`)
+	`(?m)^(exit status \d+|(In file included| +) from loop\.c.*|` +
+		`\S+: In (lambda )?function( .govgrind_.*|.*govgrind_statement.*)?:)\n`)
 
 // diagnostics returns the start of a compiler's messages, in which the user's code has short names.
 func diagnostics(text, dir string) string {

@@ -81,29 +81,18 @@ func (py *interpreter) startServer(frames bool) (s *server, err error) {
 	if s.run, err = py.ws.Valgrind.NewRun(py.ws.Temp, program); err != nil {
 		return nil, err
 	}
-	requests, send, err := os.Pipe()
-	if err != nil {
+	cmd := s.run.Cmd
+	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = py.ws.Output, py.ws.Output, []*os.File{nil, nil, py.shared}
+	cmd.WaitDelay = stopLimit
+	if s.group, err = proc.NewGroup(context.Background()); err != nil {
 		return nil, err
 	}
-	defer requests.Close()
-	receive, replies, err := os.Pipe()
-	if err != nil {
-		return nil, errors.Join(err, send.Close())
+	var replies *os.File
+	if s.requests, replies, err = s.run.StartWithPipes(s.group); err != nil {
+		s.group.Close()
+		return nil, err
 	}
-	defer replies.Close()
-	cmd := s.run.Cmd
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = py.ws.Output, py.ws.Output, []*os.File{requests, replies, py.shared}
-	cmd.WaitDelay = stopLimit
-	if s.group, err = proc.NewGroup(context.Background()); err == nil {
-		if err = s.run.Start(s.group); err != nil {
-			s.group.Close()
-		}
-	}
-	if err != nil {
-		return nil, errors.Join(err, send.Close(), receive.Close())
-	}
-	s.requests = send
-	go s.dispatch(receive)
+	go s.dispatch(replies)
 	return s, nil
 }
 

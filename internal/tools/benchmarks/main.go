@@ -105,6 +105,7 @@ func rewrite(all figures, cpu string) error {
 		"get":     all.get,
 		"version": version,
 		"list":    strings.Fields,
+		"slashes": strings.NewReplacer("-", "/").Replace,
 		"over":    func(a, b float64) float64 { return a / b },
 		"change":  func(a, b float64) float64 { return 100 * (a - b) / b },
 		"places":  func(places int, x float64) string { return report.Decimal(x, places) },
