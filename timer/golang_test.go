@@ -202,13 +202,16 @@ func TestGoMarksWhatCannotBeExact(t *testing.T) {
 
 func checkGoInexact(t *testing.T) {
 	t.Helper()
-	results := countGo(t, timer.Timer{Number: 2}, "Spin|Deadline|Sleep|Chance|Process|Fault")
+	results := countGo(t, timer.Timer{Number: 2}, "Spin|Deadline|Sleep|Chance|Process|Fault|LongSetup")
 	for name, reason := range map[string]string{
 		"Spin": "spins", "Deadline": "reads the clock", "Sleep": "waits", "Chance": "two runs", "Process": "another process",
 	} {
 		if r := results[name]; !r.Inexact || !warnsOf(r, reason) {
 			t.Errorf("%s: Inexact is %t; warnings %q lack %q", name, r.Inexact, r.Warnings, reason)
 		}
+	}
+	if r := results["LongSetup"]; r.Inexact {
+		t.Errorf("a long setup is taken for a spin: %q", r.Warnings)
 	}
 	if r := results["Fault"]; r.Inexact || named(exclusive(t, r), "runtime.sigpanic") == 0 {
 		t.Errorf("a recovered fault counts %v; warnings: %q", exclusive(t, r), r.Warnings)

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -52,4 +53,10 @@ func BenchmarkNap(b *testing.B) {
 	for range b.N {
 		time.Sleep(20 * time.Millisecond)
 	}
+}
+
+// Its setup holds the thread for longer than a spinning goroutine may, but keeps nobody waiting.
+func BenchmarkLongSetup(b *testing.B) {
+	syscall.Nanosleep(&syscall.Timespec{Sec: 1, Nsec: 2e8}, nil)
+	b.ResetTimer()
 }

@@ -129,7 +129,11 @@ func govgrindNap(microseconds uint32) {
 		for end := nanotime() + patience; nanotime() < end; {
 			usleep(uint32(patience / 1e3))
 		}
-		waiting := !runqempty(pp) || !sched.runq.empty() || netpollAnyWaiters() || timeSleepUntil() < nanotime()
+		waiting := netpollAnyWaiters() || timeSleepUntil() < nanotime()
+		forEachGRace(func(gp *g) {
+			// The runtime's own goroutines may wait for ever, and nothing waits for them.
+			waiting = waiting || readgstatus(gp) == _Grunnable && !isSystemGoroutine(gp, false)
+		})
 		starving := waiting && pp.status != _Pidle
 		if starving && wasStarving && pp.schedtick == tick {
 			exit(govgrindStalled)
