@@ -150,10 +150,10 @@ type verified struct {
 func (v *verified) Read(p []byte) (int, error) {
 	n, err := v.r.Read(p)
 	v.hash.Write(p[:n])
-	if err == io.EOF && v.hash.Sum32() != v.want {
+	if errors.Is(err, io.EOF) && v.hash.Sum32() != v.want {
 		err = zip.ErrChecksum
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = fmt.Errorf("the file is damaged or has changed: %w", err)
 	}
 	return n, err

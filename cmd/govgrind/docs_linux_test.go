@@ -40,6 +40,7 @@ func TestDocumentedCommandsRun(t *testing.T) {
 	for _, page := range []string{"README.md", "docs/commands.md", "docs/python.md", "docs/cxx.md"} {
 		t.Run(page, func(t *testing.T) {
 			u := newUser(t, binary, "new")
+			u.env = append(u.env, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"))
 			testenv.Need(t, "python3", "python3")
 			testenv.Need(t, "c++", "g++")
 			blocks := shellBlock.FindAllStringSubmatch(pages(t)["../../"+page], -1)
@@ -48,7 +49,7 @@ func TestDocumentedCommandsRun(t *testing.T) {
 			}
 			for _, block := range blocks {
 				shell := exec.Command("sh", "-ec", block[1])
-				shell.Dir, shell.Env = u.project, append(u.env, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"))
+				shell.Dir, shell.Env = u.project, u.env
 				u.run(0, shell)
 			}
 		})

@@ -70,7 +70,8 @@ func fromProxy(u *user) string {
 	u.check(os.MkdirAll(versions, 0o755))
 	goMod, err := fs.ReadFile(files, "go.mod")
 	u.check(err)
-	for name, content := range map[string]string{"list": "v1.2.3", "v1.2.3.info": `{"Version":"v1.2.3"}`, "v1.2.3.mod": string(goMod)} {
+	index := map[string]string{"list": "v1.2.3", "v1.2.3.info": `{"Version":"v1.2.3"}`, "v1.2.3.mod": string(goMod)}
+	for name, content := range index {
 		u.check(os.WriteFile(filepath.Join(versions, name), []byte(content), 0o644))
 	}
 	file, err := os.Create(filepath.Join(versions, "v1.2.3.zip"))

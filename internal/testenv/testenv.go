@@ -52,7 +52,8 @@ func Full() bool { return os.Getenv("GOVGRIND_TEST_FULL") != "" }
 func Binary(t testing.TB) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "govgrind")
-	if out, err := exec.Command("go", "build", "-o", path, "github.com/govgrind/govgrind/cmd/govgrind").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-o", path, "github.com/govgrind/govgrind/cmd/govgrind")
+	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}
 	return path

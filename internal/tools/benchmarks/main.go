@@ -95,7 +95,7 @@ func parse(output io.Reader) (all figures, cpu string) {
 func (f figures) get(name, unit string) (float64, error) {
 	value, ok := f[[2]string{name, unit}]
 	if !ok {
-		return 0, fmt.Errorf("Benchmark%s reported no %s", name, unit)
+		return 0, fmt.Errorf("benchmark %s reported no %s", name, unit)
 	}
 	return value, nil
 }
