@@ -18,6 +18,9 @@ func (e *exporter) callgrind() error {
 	}
 	e.warnOfNegatives(p, "KCachegrind cannot read them, so they are written as 0 and the total is that much higher",
 		columns(p)...)
+	if !stack.HasInclusive(p.Profile) {
+		e.warn("there is no usable call graph, so a reader will show exclusive counts as inclusive ones too")
+	}
 	lines, total := unsignedLines(p.Profile)
 
 	fmt.Fprintf(e.w, "# callgrind format\nversion: 1\ncreator: govgrind\ncmd: %s\npositions: line\n", oneLine(title))

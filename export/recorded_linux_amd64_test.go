@@ -83,7 +83,9 @@ func checkAgreement(t *testing.T, r *result.Result) {
 		t.Errorf("the total is %d, want %d; flat (-want +got):\n%s", got.Total, r.Total["Ir"], diff)
 	}
 
-	rows := slices.SortedFunc(slices.Values(p.Rows), func(a, b callgrind.Row) int { return cmp.Compare(b.Inclusive[0], a.Inclusive[0]) })
+	rows := slices.SortedFunc(slices.Values(p.Rows), func(a, b callgrind.Row) int {
+		return cmp.Compare(b.Inclusive[0], a.Inclusive[0])
+	})
 	var worst float64
 	for _, row := range rows[:min(len(rows), 200)] {
 		if namesakes[row.Name] > 1 { // pprof joins them

@@ -63,11 +63,14 @@ func (f *fact) include(i int32) {
 	}
 }
 
-// gap returns what the counts of a fact's walks, given as prefix sums, lack of its cost.
-func (f *fact) gap(event int, before []int64) int64 {
-	gap := f.cost[event]
-	for _, s := range f.spans {
-		gap -= before[s.end] - before[s.start]
+// gap returns what a fact's walks lack of its cost in a solution, or 0 if that is nil.
+func (f *fact) gap(s *solution) int64 {
+	if s == nil {
+		return 0
+	}
+	gap := f.cost[s.event]
+	for _, walks := range f.spans {
+		gap -= s.before[walks.end] - s.before[walks.start]
 	}
 	return gap
 }

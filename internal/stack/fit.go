@@ -6,7 +6,6 @@ import (
 )
 
 const (
-	// A fit does not stop early when it goes well, so that the two sides of a comparison stay in step.
 	usualRounds = 80
 	// maxWork bounds the rounds of a huge graph. A unit of work is one walk rescaled, and reaching a
 	// span costs spanWork more.
@@ -17,6 +16,8 @@ const (
 	// momentum is how much of one round's change is repeated before the next, until the last few.
 	momentum   = 0.88
 	lastRounds = 3
+	// newcomers is the part of its own weight that a walk gets on top of its cost in a like solution.
+	newcomers = 0.001
 )
 
 // Weights stay within these, as the factors of a very deep stack can overflow or vanish together.
@@ -53,27 +54,44 @@ func newFitter(g *graph, walks []walk) *fitter {
 	return f
 }
 
-// fit returns each walk's cost in one event.
-func (f *fitter) fit(event, rounds int) []int64 {
+// A solution is each walk's cost in one event.
+type solution struct {
+	event  int
+	counts []int64
+	// before holds the prefix sums of counts.
+	before []int64
+}
+
+// fit solves one event. Given a solution like it, the other side of a comparison, it fits only the
+// change: a function with the same self cost keeps its stacks, and what like missed stays missed.
+func (f *fitter) fit(event, rounds int, like *solution) *solution {
 	counts := make([]int64, len(f.walks))
 	weights := make([]float64, len(f.walks))
 	var free []int
 	for node, walks := range f.walksOf {
-		if self := f.self[event][node]; self > 0 && len(walks) > 1 {
+		switch self := f.self[event][node]; {
+		case like != nil && self == f.self[like.event][node]:
+			for _, i := range walks {
+				counts[i] = like.counts[i]
+			}
+		case self > 0 && len(walks) > 1:
 			free = append(free, node)
 			for _, i := range walks {
-				weights[i] = f.walks[i].weight
+				if weights[i] = f.walks[i].weight; like != nil {
+					weights[i] = math.Abs(float64(like.counts[i])) + weights[i]*f.size[event]*newcomers
+				}
 			}
-		} else {
+		default:
 			// Only positive costs can be rescaled. A negative one keeps its walks' own weights.
 			apportion(counts, self, walks, func(i int) float64 { return f.walks[i].weight })
 		}
 	}
+	fixed := &solution{event, counts, prefixSums(counts)}
 	if free == nil {
-		return counts
+		return fixed
 	}
 
-	calls, rows := targets(f.calls, event, counts), targets(f.rows, event, counts)
+	calls, rows := targets(f.calls, fixed, like), targets(f.rows, fixed, like)
 	rounds = min(rounds, maxWork/(work(calls)+work(rows)))
 	f.restore(weights, free, event)
 	previous := slices.Clone(weights)
@@ -91,7 +109,7 @@ func (f *fitter) fit(event, rounds int) []int64 {
 	for _, node := range free {
 		apportion(counts, f.self[event][node], f.walksOf[node], func(i int) float64 { return weights[i] })
 	}
-	return counts
+	return &solution{event, counts, prefixSums(counts)}
 }
 
 // accelerate carries the weights on in the direction of the last round, which saves most rounds.
@@ -105,12 +123,11 @@ func accelerate(weights, previous []float64) {
 }
 
 // targets returns what some facts ask of the weights, besides the counts that are fixed.
-func targets(facts []*fact, event int, fixed []int64) []target {
-	before := prefixSums(fixed)
+func targets(facts []*fact, fixed, like *solution) []target {
 	var all []target
 	for _, f := range facts {
 		if f.spans != nil {
-			all = append(all, target{f.spans, float64(f.gap(event, before))})
+			all = append(all, target{f.spans, float64(f.gap(fixed) - f.gap(like))})
 		}
 	}
 	return all
@@ -184,11 +201,11 @@ func apportion(counts []int64, total int64, indexes []int, weight func(index int
 }
 
 // misfit returns the widest gap between an inclusive count and its stacks, as a fraction of the total.
-func (f *fitter) misfit(event int, counts []int64) float64 {
-	before := prefixSums(counts)
+// If like is not nil, it measures the gaps in the change between the two.
+func (f *fitter) misfit(s, like *solution) float64 {
 	var worst float64
 	for _, row := range f.rows {
-		worst = max(worst, math.Abs(float64(row.gap(event, before)))/max(f.size[event], 1))
+		worst = max(worst, math.Abs(float64(row.gap(s)-row.gap(like)))/max(f.size[s.event], 1))
 	}
 	return worst
 }

@@ -117,6 +117,35 @@ func TestAProfileJoinedWithItselfCancels(t *testing.T) {
 	})
 }
 
+func TestAComparisonChangesOnlyWhatChanged(t *testing.T) {
+	const profile = "events: Ir\nfn=a\ncfn=relay\ncalls=1 0\n1 %d\nfn=b\ncfn=relay\ncalls=1 0\n1 %d\n" +
+		"fn=relay\ncfn=x\ncalls=1 0\n1 %d\ncfn=y\ncalls=1 0\n1 2000\nfn=x\n1 %[3]d\nfn=y\n1 2000\n"
+	for name, test := range map[string]struct {
+		a, b, x int
+		want    map[string]int64
+	}{
+		"x grew under a": {1100, 3000, 2100, map[string]int64{"a;relay;x": 100}},
+		"work moved from b to a": {
+			2000, 2000, 2000, map[string]int64{"a;relay;x": 500, "a;relay;y": 500, "b;relay;x": -500, "b;relay;y": -500},
+		},
+	} {
+		p, err := stack.Join(read(t, fmt.Sprintf(profile, 1000, 3000, 2000)), read(t, fmt.Sprintf(profile, test.a, test.b, test.x)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		set := stack.Fit(p, "Ir")
+		change := spelt(p, set, 0)
+		for path, old := range spelt(p, set, 1) {
+			if change[path] -= old; change[path] == 0 {
+				delete(change, path)
+			}
+		}
+		if diff := cmp.Diff(test.want, change); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}
+
 func TestADifferenceKeepsEachFunctionsCountAndSign(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		p, err := read(t, drawRun(t, true, false).text.String()).Sub(read(t, drawRun(t, true, false).text.String()))
@@ -159,7 +188,8 @@ func TestSettle(t *testing.T) {
 
 func TestCountsBeyondFloatsStayExact(t *testing.T) {
 	const half = 1<<60 + 1
-	p := read(t, fmt.Sprintf("events: Ir\nfn=a\ncfn=c\ncalls=1 0\n1 %d\nfn=b\ncfn=c\ncalls=1 0\n1 %d\nfn=c\n1 %d\n", half, half, 2*half))
+	call := fmt.Sprintf("cfn=c\ncalls=1 0\n1 %d\n", half)
+	p := read(t, fmt.Sprintf("events: Ir\nfn=a\n%sfn=b\n%[1]sfn=c\n1 %d\n", call, 2*half))
 	if got := spelt(p, stack.Fit(p, "Ir"), 0); got["a;c"]+got["b;c"] != 2*half {
 		t.Errorf("got %v, want a sum of %d", got, 2*half)
 	}

@@ -139,12 +139,14 @@ func TestReportEmbedsOnlyTheProjectsSource(t *testing.T) {
 		profile += "fl=" + file + "\nfn=f\n1 5\n"
 	}
 	page := report(t, web.Options{Sources: sources(t, project, library)}, counted(t, "foreign", profile))
-	for text, want := range map[string]bool{`"own words"`: true, "included words": true, "near words": true, "private words": false} {
+	embedded := map[string]bool{`"own words"`: true, "included words": true, "near words": true, "private words": false}
+	for text, want := range embedded {
 		if strings.Contains(page, text) != want {
 			t.Errorf("embeds %s: %v, want %v", text, !want, want)
 		}
 	}
-	if page := report(t, web.Options{Sources: sources(t, "/")}, counted(t, "foreign", profile)); strings.Contains(page, "private words") {
+	page = report(t, web.Options{Sources: sources(t, "/")}, counted(t, "foreign", profile))
+	if strings.Contains(page, "private words") {
 		t.Error("the root folder was taken for a project")
 	}
 }

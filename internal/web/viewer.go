@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"os/exec"
+	"slices"
 	"time"
 
 	"github.com/google/pprof/driver"
@@ -37,8 +38,21 @@ func NewViewer(results []*result.Result, opts Options) (viewer http.Handler, war
 		return nil, nil, err
 	}
 	locateSources(p, opts.Sources)
+	// The flame graph's page holds every sample, and there are far fewer without source lines.
+	coarse := p.Copy()
+	if err := coarse.Aggregate(true, true, false, false, false, false); err != nil {
+		return nil, nil, err
+	}
+	coarsePages, err := pprofPages(coarse.Compact())
+	if err != nil {
+		return nil, nil, err
+	}
+	pages, err := pprofPages(p)
+	return viewerPages(pages, coarsePages["/flamegraph"]), warnings, err
+}
 
-	var pages map[string]http.Handler
+// pprofPages returns the handlers of pprof's web interface, by path.
+func pprofPages(p *profile.Profile) (pages map[string]http.Handler, err error) {
 	host := &pprofHost{FlagSet: flag.NewFlagSet("pprof", flag.ContinueOnError), profile: p}
 	err = driver.PProf(&driver.Options{
 		Flagset: host, Fetch: host, Sym: host, Obj: host, UI: host,
@@ -47,7 +61,7 @@ func NewViewer(results []*result.Result, opts Options) (viewer http.Handler, war
 			return nil
 		},
 	})
-	return viewerPages(pages), warnings, err
+	return pages, err
 }
 
 // locateSources points pprof at the source files that may be shown, and away from all others.
@@ -64,7 +78,7 @@ func locateSources(p *profile.Profile, sources *Sources) {
 	}
 }
 
-func viewerPages(pages map[string]http.Handler) http.Handler {
+func viewerPages(pages map[string]http.Handler, coarseFlame http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch path := r.URL.Path; {
 		case path == "/": // pprof's own redirect is permanent, and the port may serve something else tomorrow
@@ -75,6 +89,8 @@ func viewerPages(pages map[string]http.Handler) http.Handler {
 			http.Error(w, GraphvizHint, http.StatusNotImplemented)
 		case path == "/disasm":
 			http.Error(w, "there is no disassembly: the profile counts source lines, not addresses", http.StatusNotImplemented)
+		case path == "/flamegraph" && !slices.ContainsFunc([]string{"g", "f", "i", "h", "s", "sf"}, r.URL.Query().Has):
+			coarseFlame.ServeHTTP(w, r) // no granularity or filter asks for files or lines
 		case pages[path] == nil:
 			http.NotFound(w, r)
 		default:
