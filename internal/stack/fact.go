@@ -63,14 +63,11 @@ func (f *fact) include(i int32) {
 	}
 }
 
-// gap returns what a fact's walks lack of its cost in a solution, or 0 if that is nil.
-func (f *fact) gap(s *solution) int64 {
-	if s == nil {
-		return 0
+// sum adds up the counts of a fact's walks, given the prefix sums of all counts.
+func (f *fact) sum(before []int64) int64 {
+	var sum int64
+	for _, s := range f.spans {
+		sum += before[s.end] - before[s.start]
 	}
-	gap := f.cost[s.event]
-	for _, walks := range f.spans {
-		gap -= s.before[walks.end] - s.before[walks.start]
-	}
-	return gap
+	return sum
 }

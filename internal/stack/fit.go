@@ -16,8 +16,6 @@ const (
 	// momentum is how much of one round's change is repeated before the next, until the last few.
 	momentum   = 0.88
 	lastRounds = 3
-	// newcomers is the part of its own weight that a walk gets on top of its cost in a like solution.
-	newcomers = 0.001
 )
 
 // Weights stay within these, as the factors of a very deep stack can overflow or vanish together.
@@ -54,46 +52,38 @@ func newFitter(g *graph, walks []walk) *fitter {
 	return f
 }
 
-// A solution is each walk's cost in one event.
-type solution struct {
-	event  int
-	counts []int64
-	// before holds the prefix sums of counts.
-	before []int64
+// A question is what a fit has to agree with: each node's self cost, and the cost of each fact.
+type question struct {
+	self []int64
+	cost func(*fact) int64
 }
 
-// fit solves one event. Given a solution like it, the other side of a comparison, it fits only the
-// change: a function with the same self cost keeps its stacks, and what like missed stays missed.
-func (f *fitter) fit(event, rounds int, like *solution) *solution {
+func (f *fitter) eventQuestion(event int) question {
+	return question{f.self[event], func(fact *fact) int64 { return fact.cost[event] }}
+}
+
+// fit returns each walk's cost, which has the sign of its node's self cost.
+func (f *fitter) fit(q question, rounds int) []int64 {
 	counts := make([]int64, len(f.walks))
 	weights := make([]float64, len(f.walks))
 	var free []int
 	for node, walks := range f.walksOf {
-		switch self := f.self[event][node]; {
-		case like != nil && self == f.self[like.event][node]:
-			for _, i := range walks {
-				counts[i] = like.counts[i]
-			}
-		case self > 0 && len(walks) > 1:
+		if len(walks) == 1 {
+			counts[walks[0]] = q.self[node]
+		} else if q.self[node] != 0 {
 			free = append(free, node)
 			for _, i := range walks {
-				if weights[i] = f.walks[i].weight; like != nil {
-					weights[i] = math.Abs(float64(like.counts[i])) + weights[i]*f.size[event]*newcomers
-				}
+				weights[i] = f.walks[i].weight
 			}
-		default:
-			// Only positive costs can be rescaled. A negative one keeps its walks' own weights.
-			apportion(counts, self, walks, func(i int) float64 { return f.walks[i].weight })
 		}
 	}
-	fixed := &solution{event, counts, prefixSums(counts)}
 	if free == nil {
-		return fixed
+		return counts
 	}
 
-	calls, rows := targets(f.calls, fixed, like), targets(f.rows, fixed, like)
+	calls, rows := targets(f.calls, q, counts), targets(f.rows, q, counts)
 	rounds = min(rounds, maxWork/(work(calls)+work(rows)))
-	f.restore(weights, free, event)
+	f.restore(weights, free, q.self)
 	previous := slices.Clone(weights)
 	for round := range rounds {
 		if round < rounds-lastRounds {
@@ -104,18 +94,18 @@ func (f *fitter) fit(event, rounds int, like *solution) *solution {
 			rescale(weights, calls)
 		}
 		rescale(weights, rows)
-		f.restore(weights, free, event)
+		f.restore(weights, free, q.self)
 	}
 	for _, node := range free {
-		apportion(counts, f.self[event][node], f.walksOf[node], func(i int) float64 { return weights[i] })
+		apportion(counts, q.self[node], f.walksOf[node], func(i int) float64 { return weights[i] })
 	}
-	return &solution{event, counts, prefixSums(counts)}
+	return counts
 }
 
 // accelerate carries the weights on in the direction of the last round, which saves most rounds.
 func accelerate(weights, previous []float64) {
 	for i, w := range weights {
-		if w > 0 {
+		if w != 0 {
 			weights[i] *= math.Exp(momentum * math.Log(min(max(w/previous[i], 1/maxStep), maxStep)))
 			previous[i] = w
 		}
@@ -123,11 +113,12 @@ func accelerate(weights, previous []float64) {
 }
 
 // targets returns what some facts ask of the weights, besides the counts that are fixed.
-func targets(facts []*fact, fixed, like *solution) []target {
+func targets(facts []*fact, q question, fixed []int64) []target {
+	before := prefixSums(fixed)
 	var all []target
 	for _, f := range facts {
 		if f.spans != nil {
-			all = append(all, target{f.spans, float64(f.gap(fixed) - f.gap(like))})
+			all = append(all, target{f.spans, float64(q.cost(f) - f.sum(before))})
 		}
 	}
 	return all
@@ -143,40 +134,47 @@ func work(targets []target) int {
 	return n
 }
 
+// rescale meets each target in turn: it multiplies the positive weights by a factor, and divides
+// the negative ones by it.
 func rescale(weights []float64, targets []target) {
 	for _, t := range targets {
-		var sum float64
+		var sum, size float64
 		for _, s := range t.spans {
 			for _, w := range weights[s.start:s.end] {
-				sum += w
+				sum, size = sum+w, size+math.Abs(w)
 			}
 		}
-		if sum == 0 {
+		if size == 0 {
 			continue
 		}
-		factor := min(max(t.sum/sum, 1/maxStep), maxStep)
+		factor := maxStep
+		if gain, loss := (size+sum)/2, (size-sum)/2; gain > 0 {
+			factor = (t.sum + math.Sqrt(t.sum*t.sum+4*gain*loss)) / (2 * gain)
+		} else if t.sum < 0 {
+			factor = loss / -t.sum
+		}
+		factor = min(max(factor, 1/maxStep), maxStep)
+		even, odd := (factor+1/factor)/2, (factor-1/factor)/2
 		for _, s := range t.spans {
 			part := weights[s.start:s.end]
-			for i := range part {
-				part[i] *= factor
+			for i, w := range part {
+				part[i] = even*w + odd*math.Abs(w)
 			}
 		}
 	}
 }
 
-// restore rescales the walks of each node to its self cost.
-func (f *fitter) restore(weights []float64, nodes []int, event int) {
+// restore rescales the walks of some nodes to their self costs.
+func (f *fitter) restore(weights []float64, nodes []int, self []int64) {
 	for _, node := range nodes {
 		var sum float64
 		for _, i := range f.walksOf[node] {
-			w := &weights[i]
-			if !(*w >= leastWeight) {
-				*w = leastWeight
+			if weights[i] = min(math.Abs(weights[i]), mostWeight); !(weights[i] >= leastWeight) { // or is NaN
+				weights[i] = leastWeight
 			}
-			*w = min(*w, mostWeight)
-			sum += *w
+			sum += weights[i]
 		}
-		factor := float64(f.self[event][node]) / sum
+		factor := float64(self[node]) / sum
 		for _, i := range f.walksOf[node] {
 			weights[i] *= factor
 		}
@@ -200,14 +198,19 @@ func apportion(counts []int64, total int64, indexes []int, weight func(index int
 	}
 }
 
-// misfit returns the widest gap between an inclusive count and its stacks, as a fraction of the total.
-// If like is not nil, it measures the gaps in the change between the two.
-func (f *fitter) misfit(s, like *solution) float64 {
-	var worst float64
+// gap returns the most by which the counts of a function's walks miss its cost.
+func (f *fitter) gap(q question, counts []int64) float64 {
+	before := prefixSums(counts)
+	var worst int64
 	for _, row := range f.rows {
-		worst = max(worst, math.Abs(float64(row.gap(s)-row.gap(like)))/max(f.size[s.event], 1))
+		worst = max(worst, abs(q.cost(row)-row.sum(before)))
 	}
-	return worst
+	return float64(worst)
+}
+
+// misfit returns the gap of an event's counts, as a fraction of its total.
+func (f *fitter) misfit(event int, counts []int64) float64 {
+	return f.gap(f.eventQuestion(event), counts) / max(f.size[event], 1)
 }
 
 func prefixSums(counts []int64) []int64 {

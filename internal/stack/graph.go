@@ -20,6 +20,8 @@ type graph struct {
 	self [][]int64
 	// size is the sum of the magnitudes of each event's self costs.
 	size []float64
+	// change is that of the main event in a joined profile. Otherwise its size is 0.
+	change change
 }
 
 type edge struct {
@@ -33,6 +35,7 @@ type edge struct {
 func newGraph(p *callgrind.Profile, main string) *graph {
 	g := &graph{Profile: p, main: main, root: len(p.Nodes)}
 	g.settleSelves()
+	g.measureChange()
 	g.joinCalls()
 	g.addRoots()
 	for i := range g.edges {
@@ -132,6 +135,10 @@ func (g *graph) weigh(cost func(event int) int64) float64 {
 		if size > 0 {
 			weight += math.Abs(float64(cost(event))) / size
 		}
+	}
+	// However small a change is, it needs walks along the calls that it took.
+	if c := g.change; c.size > 0 {
+		weight += math.Abs(float64(cost(c.after)-cost(c.before))) / c.size
 	}
 	return weight
 }

@@ -72,12 +72,22 @@ func fit(g *graph, effort int) *Set {
 	walks, cutAt := findWalks(g, effort*min(max(walksPerEdge*len(g.edges), leastWalks), mostWalks))
 	f := newFitter(g, walks)
 
-	solutions := f.solve(effort * usualRounds)
-	misfits := make([]float64, len(solutions))
-	for event, solution := range solutions {
-		misfits[event] = f.misfit(solution, nil)
+	counts := make([][]int64, len(g.Events))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for event := range counts {
+		group.Go(func() error {
+			counts[event] = f.fit(f.eventQuestion(event), effort*usualRounds)
+			return nil
+		})
 	}
+	_ = group.Wait() // no task fails
+	f.refitChange(counts, effort*usualRounds)
 
+	misfits := make([]float64, len(counts))
+	for event := range counts {
+		misfits[event] = f.misfit(event, counts[event])
+	}
 	s := &Set{CutAt: cutAt, graph: g, misfits: misfits}
 	for event, misfit := range misfits {
 		if g.Events[event] == g.main {
@@ -88,38 +98,13 @@ func fit(g *graph, effort int) *Set {
 	for i, w := range walks {
 		cost := g.zero()
 		for event := range cost {
-			cost[event] = solutions[event].counts[i]
+			cost[event] = counts[event][i]
 		}
 		if slices.ContainsFunc(cost, func(count int64) bool { return count != 0 }) {
 			s.Stacks = append(s.Stacks, Stack{cost, w.edges})
 		}
 	}
 	return s
-}
-
-// solve fits every event. In a joined profile it fits the base as a change of the new side, which
-// keeps the fit's own noise out of their difference, unless a fit of its own follows the change better.
-func (f *fitter) solve(rounds int) []*solution {
-	solutions := make([]*solution, len(f.Events))
-	inParallel(len(solutions), func(event int) { solutions[event] = f.fit(event, rounds, nil) })
-	inParallel(len(solutions), func(event int) {
-		if first := slices.Index(f.Events, f.Events[event]); first < event {
-			like := solutions[first]
-			if change := f.fit(event, rounds, like); f.misfit(change, like) <= f.misfit(solutions[event], like) {
-				solutions[event] = change
-			}
-		}
-	})
-	return solutions
-}
-
-func inParallel(n int, task func(int)) {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range n {
-		group.Go(func() error { task(i); return nil })
-	}
-	_ = group.Wait() // no task fails
 }
 
 // AppendRows appends a stack's functions, outermost first, as indexes in the profile's Rows.

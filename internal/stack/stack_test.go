@@ -117,6 +117,25 @@ func TestAProfileJoinedWithItselfCancels(t *testing.T) {
 	})
 }
 
+func TestBothSidesOfAComparisonKeepTheirCounts(t *testing.T) {
+	testenv.Check(t, func(t *rapid.T) {
+		p, err := stack.Join(read(t, drawRun(t, true, false).text.String()), read(t, drawRun(t, true, false).text.String()))
+		if err != nil {
+			t.Fatal(err)
+		}
+		set := stack.Fit(p, "Ir")
+		for column := range p.Events {
+			flat, _, _ := tally(p, set, column)
+			negative := slices.ContainsFunc(set.Stacks, func(s stack.Stack) bool { return s.Cost[column] < 0 })
+			for i, row := range p.Rows {
+				if flat[i] != row.Exclusive[column] || negative {
+					t.Fatalf("%v has %d in column %d; a stack is negative: %v", row, flat[i], column, negative)
+				}
+			}
+		}
+	})
+}
+
 func TestAComparisonChangesOnlyWhatChanged(t *testing.T) {
 	const profile = "events: Ir\nfn=a\ncfn=relay\ncalls=1 0\n1 %d\nfn=b\ncfn=relay\ncalls=1 0\n1 %d\n" +
 		"fn=relay\ncfn=x\ncalls=1 0\n1 %d\ncfn=y\ncalls=1 0\n1 2000\nfn=x\n1 %[3]d\nfn=y\n1 2000\n"
