@@ -26,7 +26,7 @@ func (p *Profile) imbalance() string {
 	excess := make([]int64, len(p.Rows))
 	for i := range p.Nodes {
 		node := &p.Nodes[i]
-		excess[node.Row] = saturatedAdd(excess[node.Row], -node.Self[0])
+		excess[node.Row] = saturatedAdd(excess[node.Row], -max(node.Self[0], 0)) // a negative cost is a correction
 		for j := range node.Calls {
 			cost, callee := node.Calls[j].Cost[0], p.Nodes[node.Calls[j].Callee].Row
 			excess[node.Row] = saturatedAdd(excess[node.Row], -cost)

@@ -29,6 +29,13 @@ func TestCommandCountsEachProcessAndThreadOnce(t *testing.T) {
 	}
 }
 
+func TestCommandRunsOnceForEachIteration(t *testing.T) {
+	r := count(t, timer.Timer{Number: 3}, timer.Command{Args: []string{compileTree(t)}})[0]
+	if got := named(exclusive(t, r), "spin"); got != 3*spinCost || r.Number != 3 {
+		t.Errorf("spin counts %d in %d iterations", got, r.Number)
+	}
+}
+
 func TestCommandWarnsWhenAForkCannotBeSeen(t *testing.T) {
 	r := count(t, timer.Timer{}, timer.Command{Args: []string{compileTree(t, "-static", "-s"), "f"}})[0]
 	if !r.Inexact || !strings.Contains(strings.Join(r.Warnings, "\n"), "counted twice") {

@@ -3,7 +3,6 @@ package timer
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -122,10 +121,8 @@ func (c counter) number(ctx context.Context, measured target.Case, r *result.Res
 		return other.Counted() && other.Package == r.Package && other.Name == r.Name
 	})
 	switch {
-	case !measured.Describe().Harness && c.Number > 1:
-		return 0, errors.New("a command is counted once: use --repeats to count it again")
 	case !measured.Describe().Harness:
-		return 1, nil
+		return max(c.Number, 1), nil
 	case c.Number == 0 && like >= 0:
 		return c.Counting.Like[like].Number, nil
 	case c.Number == 0 && probes:

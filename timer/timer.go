@@ -20,8 +20,8 @@ const DefaultTimeout = 600 * time.Second
 
 // A Timer measures targets. A field left at zero has its default.
 type Timer struct {
-	// Number is how many times a snippet or benchmark runs. Count's default is 100 for a snippet.
-	// Time, and Count for a Go benchmark, choose it.
+	// Number is how many iterations are measured together. Count's default is 100 for a snippet
+	// and 1 for a command. Time, and Count for a Go benchmark, choose it.
 	Number int64
 	// Threads is the size of the OpenMP, MKL, OpenBLAS and torch thread pools. The default is 1.
 	Threads int

@@ -26,7 +26,7 @@ func (a *app) countVerb() *cobra.Command {
 		Use:   "count [flags] [-- COMMAND ARGS...]",
 		Short: "Count the instructions of a command, a snippet or Go benchmarks",
 		Long: `Count runs a target under callgrind. For a snippet or a benchmark, it counts the loop alone and
-subtracts the same loop around an empty statement. A snippet runs 100 times unless -n says otherwise.`,
+subtracts the same loop around an empty statement. Without -n, a snippet runs 100 times.`,
 		Example: `  govgrind count -- gzip -c some-file
   govgrind count --python 'sorted(xs)' --setup 'xs = list(range(1000))' -o a.gvg
   govgrind count --python 's + s' --python 'f"{s}{s}"' --global 's="text"'

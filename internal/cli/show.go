@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +33,10 @@ func (a *app) showVerb() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.print(results, view)
+			if err := a.print(results, view); !errors.Is(err, errFailed) {
+				return err
+			}
+			return nil // a case's failure is part of the record, not one of show's
 		},
 	}
 	view.register(cmd.Flags())

@@ -60,7 +60,7 @@ func (t *targetFlags) register(flags *pflag.FlagSet) {
 	subject("c", "measure a C `STMT`")
 	subject("go", "measure the benchmarks of a Go `PACKAGE`, such as ./...")
 	flags.StringArrayVar(&t.setup, "setup", nil, "run `CODE` once before the statement, unmeasured")
-	flags.Int64VarP(&t.number, "number", "n", 0, "run the statement or benchmark `N` times")
+	flags.Int64VarP(&t.number, "number", "n", 0, "measure `N` iterations together")
 	flags.StringVar(&t.stdin, "stdin", "", "command: read standard input from `FILE`")
 	flags.StringVar(&t.only, "only", "", "command: count inside `FUNC` alone; * and ? match")
 	flags.StringArrayVar(&t.globals, "global", nil, "Python: set a variable, as `NAME=JSON`")

@@ -61,7 +61,7 @@ func overview(results []*result.Result, event string, count counter) *Table {
 		cells := make([]string, 7)
 		if total, ok := count(r); ok {
 			cells[0] = Commas(total)
-			if r.Kind != result.Command && r.Kind != "" {
+			if r.Number > 1 || r.Kind != result.Command && r.Kind != "" {
 				cells[1], cells[2] = Commas(r.Number), PerIteration(total, r.Number)
 			}
 		}

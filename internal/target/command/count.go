@@ -26,7 +26,21 @@ func boundaries() []string {
 	}
 }
 
-func (c *command) Count(ctx context.Context, _ target.Job) (*target.Recording, error) {
+// Count runs the command once for each iteration.
+func (c *command) Count(ctx context.Context, job target.Job) (*target.Recording, error) {
+	all := new(target.Recording)
+	for range job.Number {
+		one, err := c.countOnce(ctx)
+		if err != nil {
+			return nil, err
+		}
+		all.Files, all.Warnings = append(all.Files, one.Files...), append(all.Warnings, one.Warnings...)
+		all.ExclusiveOnly, all.Inexact = all.ExclusiveOnly || one.ExclusiveOnly, all.Inexact || one.Inexact
+	}
+	return all, nil
+}
+
+func (c *command) countOnce(ctx context.Context) (*target.Recording, error) {
 	if c.Only != "" {
 		return c.countInside(ctx)
 	}
