@@ -113,6 +113,8 @@ func (c Case) Uncounted(compared bool) error {
 
 func uncounted(title string, r *result.Result) error {
 	switch {
+	case r.Skipped:
+		return fmt.Errorf("%s did not run: %s", title, r.Error)
 	case r.Error != "":
 		return fmt.Errorf("%s failed: %s", title, r.Error)
 	case !r.Counted():

@@ -12,11 +12,13 @@ function countsOf(c, event) {
   return {now, old, delta: now === undefined || old === undefined ? undefined : now - old};
 }
 
+const failure = result => (result.skipped ? 'did not run' : 'failed');
+
 function statusOf(c, compared) {
   if (!c.new) return 'removed';
   if (c.new.check?.passed === false) return 'check failed';
-  if (c.new.error) return 'failed';
-  if (c.old?.error) return 'base failed';
+  if (c.new.error) return failure(c.new);
+  if (c.old?.error) return 'base ' + failure(c.old);
   if (compared && !c.old) return 'added';
   return c.new.inexact ? 'not exact' : '';
 }
@@ -51,8 +53,8 @@ function showSummary(c, event, compared, warnings) {
   put($('figures'), countFigures(c, event), timeFigure(c), allocationFigure(c));
   const notices = [
     {removed: 'this case is only in the base', added: 'this case is not in the base'}[statusOf(c, compared)],
-    c.new?.error && `this case failed: ${c.new.error}`,
-    c.old?.error && `the base failed: ${c.old.error}`,
+    c.new?.error && `this case ${failure(c.new)}: ${c.new.error}`,
+    c.old?.error && `the base ${failure(c.old)}: ${c.old.error}`,
     c.new?.total && perIteration(c.new, event) === undefined && `this case did not count ${event}`,
     ...c.new?.warnings ?? [], ...c.comparison?.warnings ?? [], ...warnings,
   ];
@@ -85,7 +87,8 @@ function countFigures(c, event) {
 function timeFigure(c) {
   const time = c.new?.time, change = c.comparison?.time;
   if (!time) return false;
-  const verdict = change?.significant ? growth(change.new - change.old, change.old) : 'no significant change';
+  const verdict = change?.significant ? growth(change.new - change.old, change.old)
+    : Math.min(time.samples.length, c.old?.time?.samples.length) < 4 ? 'too few samples to compare' : 'no significant change';
   return figure(`median ${time.unit} for one iteration`, duration(time.median),
     change ? `was ${duration(change.old)}; ${verdict}` : `of ${plural(time.samples.length, 'sample')}`);
 }
