@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -85,7 +86,7 @@ func (c *console) draw() {
 	}
 	if !c.midLine {
 		width, _, _ := term.GetSize(int(c.terminal.Fd()))
-		fmt.Fprintf(c.w, "%s … %.0fs", report.Shorten(c.step, max(width-12, 20)), time.Since(c.since).Seconds())
+		fmt.Fprintf(c.w, "%s … %.0fs", report.Shorten(c.step, max(cmp.Or(width, 80)-12, 20)), time.Since(c.since).Seconds())
 		c.drawn = true
 	}
 	c.tick = time.AfterFunc(time.Second, func() {
