@@ -43,6 +43,13 @@ func TestCommandWarnsWhenAForkCannotBeSeen(t *testing.T) {
 	}
 }
 
+func TestCommandWarnsWhenAChildIsKilled(t *testing.T) {
+	r := count(t, timer.Timer{}, timer.Command{Args: []string{compileTree(t), "k"}})[0]
+	if !r.Inexact || !strings.Contains(strings.Join(r.Warnings, "\n"), "was killed") {
+		t.Errorf("warnings: %q", r.Warnings)
+	}
+}
+
 func TestOnlyCountsInsideAFunction(t *testing.T) {
 	program := compileTree(t)
 	for only, spins := range map[string]int64{"work_outer": 2, "work_inner": 2, "work_*": 3} {

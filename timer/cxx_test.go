@@ -21,6 +21,7 @@ func TestTenNopsCountTen(t *testing.T) {
 		targets := []timer.Target{timer.C{Stmt: tenNops}}
 		if i == 0 {
 			targets = append(targets, timer.C{Stmt: tenNops, Setup: setup, CFlags: strict},
+				timer.C{Stmt: tenNops, Setup: setup, Compiler: testenv.Need(t, "clang", "clang")},
 				timer.C{Stmt: tenNops, Setup: setup, CFlags: []string{"-O0"}}, timer.CPP{Stmt: tenNops, Setup: setup, CFlags: strict})
 		}
 		with := timer.Timer{Number: 777, Counting: timer.CountOptions{Valgrind: valgrind}}
@@ -64,6 +65,17 @@ func TestCompiledHarnessIsCachedUntilAHeaderChanges(t *testing.T) {
 	}{{"nop", 100, true}, {"nop", 100, false}, {"nop; nop", 200, true}} {
 		if total, compiled := measure(step.nops); total != step.total || compiled != step.compiled {
 			t.Errorf("step %d: got %d, compiled %v; want %+v", i, total, compiled, step)
+		}
+	}
+}
+
+func TestCachesSeeWhatACompilerWrapperAdds(t *testing.T) {
+	testenv.Isolate(t)
+	wrapper := write(t, t.TempDir(), "wrapper", "#!/bin/sh\nexec "+testenv.Need(t, "cc", "gcc")+` "$@" $ADDED`)
+	for _, added := range []string{"-O0", "-O2"} {
+		t.Setenv("ADDED", added)
+		if r := count(t, timer.Timer{}, timer.C{Stmt: tenNops, Compiler: wrapper})[0]; r.Total["Ir"] != 1000 {
+			t.Errorf("with %s: %v", added, r.Total)
 		}
 	}
 }

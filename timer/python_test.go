@@ -70,7 +70,7 @@ func TestPythonCountsAreIdenticalWhateverTheSurroundings(t *testing.T) {
 				}
 				t.Setenv("UNRELATED", strings.Repeat("x", 37*run))
 				t.Setenv("PATH", os.Getenv("PATH")+":/opt/"+strings.Repeat("p", 41*run))
-				dir := filepath.Join(t.TempDir(), strings.Repeat("d", 1+29*run))
+				dir := filepath.Join(t.TempDir(), strings.Repeat("d", 1+23*run))
 				write(t, dir, "local.py", "def work(n):\n    return {i: [i] for i in range(n)}\n")
 				for file := range 45 * run {
 					write(t, dir, fmt.Sprintf("unrelated%d.py", file), "")
@@ -172,5 +172,23 @@ func TestPythonFramesNameTheUsersFunctionsAndKeepThePlainTotal(t *testing.T) {
 	}
 	if light, heavy := named(inclusive, "py::light:<setup>"), named(inclusive, "py::heavy:<setup>"); light <= 0 || heavy < 5*light {
 		t.Errorf("light counts %d and heavy %d", light, heavy)
+	}
+}
+
+func TestPythonTellsModulesOfOneNameApartAndWarnsOfUncountedWork(t *testing.T) {
+	testenv.Isolate(t)
+	dir := t.TempDir()
+	write(t, dir, "v1/mod.py", "N = 1")
+	write(t, dir, "v2/mod.py", "N = 2")
+	write(t, dir, "unjoined.py", "import threading; threading.Timer(600, print).start()")
+	results := count(t, timer.Timer{Dir: dir, Number: 1},
+		timer.Python{Stmt: "assert mod.N == 1", Setup: "import os; os.chdir('v1'); import mod"},
+		timer.Python{Stmt: "assert mod.N == 2", Setup: "import os; os.chdir('v2'); import mod"},
+		timer.Python{Stmt: "pass", Setup: "import os; os.fork() or os._exit(0)"},
+		timer.Python{File: "unjoined.py"})
+	for i, want := range []string{"starts another process", "left a thread running"} {
+		if warnings := strings.Join(results[2+i].Warnings, "\n"); !strings.Contains(warnings, want) {
+			t.Errorf("%s: got %q, want %q", results[2+i].Name, warnings, want)
+		}
 	}
 }

@@ -63,6 +63,9 @@ func (e Environment) With(pins ...string) Variables {
 	return vars
 }
 
+// Given returns the user's own settings, which build tools get too.
+func (e Environment) Given() []string { return Variables(e.explicit).List() }
+
 // Variables maps names to values.
 type Variables map[string]string
 

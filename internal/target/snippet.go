@@ -32,8 +32,8 @@ func SnippetDump(run *valgrind.Run, pid int) (*valgrind.Dump, error) {
 }
 
 // RecordSnippet loads the dump of a snippet's loop through edit.
-func RecordSnippet(dump *valgrind.Dump, edit valgrind.Editor) (*Recording, error) {
-	forks := false
+// Forks says that the snippet is known to have child processes.
+func RecordSnippet(dump *valgrind.Dump, forks bool, edit valgrind.Editor) (*Recording, error) {
 	file, err := dump.Load(func(line []byte) []byte {
 		forks = forks || startsProcess.Match(line)
 		return edit(line)
@@ -43,7 +43,7 @@ func RecordSnippet(dump *valgrind.Dump, edit valgrind.Editor) (*Recording, error
 	}
 	recording := &Recording{Files: []result.File{file}}
 	if forks {
-		recording.Warnings = []string{"the statement starts another process, whose work is not counted: " +
+		recording.Warnings = []string{"the code starts another process, whose work is not counted: " +
 			"to count a whole tree of processes, give it as a command"}
 	}
 	return recording, nil

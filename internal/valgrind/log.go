@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -32,6 +33,18 @@ func (r *Run) Explain(err error) error {
 	}
 	lines := strings.Split(log, "\n")
 	return fmt.Errorf("%w\n%s", err, strings.Join(lines[:min(len(lines), logLines)], "\n"))
+}
+
+// Processes returns the id of each process of the run. Each opens a log as it starts, even one that
+// is killed before it can write a dump.
+func (r *Run) Processes() (pids []int) {
+	entries, _ := os.ReadDir(r.Dir)
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(strings.TrimPrefix(entry.Name(), logPrefix)); err == nil {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
 }
 
 // log returns the start of each process's log, without the lines that every run has.

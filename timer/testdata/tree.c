@@ -1,5 +1,6 @@
 /* Each letter of the argument is a step: it spins, then starts the rest of the steps in its own way. */
 #include <pthread.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,6 +58,11 @@ int main(int argc, char **argv) {
       pthread_create(&thread, NULL, threaded, NULL);
       pthread_join(thread, NULL);
       continue;
+    case 'k':
+      if ((child = fork()) == 0) for (;;) pause();
+      usleep(200000);
+      kill(child, SIGKILL);
+      break;
     case 'w':
       work_outer();
       work_inner();

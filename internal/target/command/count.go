@@ -6,7 +6,6 @@ import (
 	"debug/buildinfo"
 	"errors"
 	"fmt"
-	"maps"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -105,7 +104,7 @@ func (c *command) collect(run *valgrind.Run, newEditor func() valgrind.Editor) (
 	if len(recording.Files) == 0 {
 		return nil, run.Explain(errors.New("callgrind wrote no profile"))
 	}
-	recording.Warnings = c.audit(dumps, run.Cmd.Process.Pid)
+	recording.Warnings = c.audit(run, dumps)
 	if isGo {
 		recording.ExclusiveOnly = true
 		recording.Warnings = append(recording.Warnings, "a whole Go program's count varies from run to run, and "+
@@ -116,8 +115,8 @@ func (c *command) collect(run *valgrind.Run, newEditor func() valgrind.Editor) (
 }
 
 // audit warns about processes that were not counted exactly once.
-func (c *command) audit(dumps []valgrind.Dump, root int) (warnings []string) {
-	ended, unseen := make(map[int]bool), false
+func (c *command) audit(run *valgrind.Run, dumps []valgrind.Dump) (warnings []string) {
+	root, ended, unseen := run.Cmd.Process.Pid, make(map[int]bool), false
 	for _, dump := range dumps {
 		_, seen := ended[dump.PID]
 		ended[dump.PID] = ended[dump.PID] || dump.Trigger == "Program termination"
@@ -126,7 +125,7 @@ func (c *command) audit(dumps []valgrind.Dump, root int) (warnings []string) {
 			unseen = unseen || dump.PID != root && dump.FromStart || dump.PID == root && !c.isOwn(dump)
 		}
 	}
-	if slices.Contains(slices.Collect(maps.Values(ended)), false) {
+	if slices.ContainsFunc(run.Processes(), func(pid int) bool { return !ended[pid] }) {
 		warnings = append(warnings, "a child process was killed, or still ran when the command ended, "+
 			"so its work is missing from the count: make the command wait for its children")
 	}

@@ -40,7 +40,7 @@ func (c *command) countInside(ctx context.Context) (recording *target.Recording,
 	return recording, nil
 }
 
-// namesOneFunction reports whether Only is a symbol that the program defines, as it stands.
+// namesOneFunction reports whether Only is a function that the program defines, without namesake or clone.
 func (c *command) namesOneFunction() bool {
 	program, err := elf.Open(c.path)
 	if err != nil {
@@ -48,15 +48,15 @@ func (c *command) namesOneFunction() bool {
 	}
 	defer program.Close()
 	symbols, _ := program.Symbols()
-	return !strings.ContainsAny(c.Only, "*?") && slices.ContainsFunc(symbols, func(s elf.Symbol) bool {
-		return s.Name == c.Only && s.Section != elf.SHN_UNDEF
+	namesakes := slices.DeleteFunc(symbols, func(s elf.Symbol) bool {
+		return s.Name != c.Only && !strings.HasPrefix(s.Name, c.Only+".")
 	})
+	return len(namesakes) == 1 && namesakes[0].Name == c.Only && !strings.ContainsAny(c.Only, "*?") &&
+		namesakes[0].Section != elf.SHN_UNDEF && elf.ST_TYPE(namesakes[0].Info) == elf.STT_FUNC
 }
 
 func (c *command) countByContext(ctx context.Context) (*target.Recording, error) {
-	// A C++ function's parameters and a symbol's version need not be spelt out.
-	glob := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(strings.ToValidUTF8(c.Only, "?")))
-	filter := &contextFilter{matches: regexp.MustCompile("^" + glob + `($|[(@])`)}
+	filter := &contextFilter{matches: compileGlob(c.Only)}
 	flags := []string{fmt.Sprintf("--separate-callers=%d", contextDepth), "--compress-pos=no"}
 	recording, err := c.record(ctx, flags, filter.start)
 	if err == nil && filter.tooDeep {
@@ -64,4 +64,16 @@ func (c *command) countByContext(ctx context.Context) (*target.Recording, error)
 			"give --only the exact name of one of the program's symbols", contextDepth, c.Only)
 	}
 	return recording, err
+}
+
+// compileGlob matches a function's name, also where the toolchain has added to it.
+func compileGlob(glob string) *regexp.Regexp {
+	const (
+		// C++ parameters, a symbol's version, a compiler's clone or Rust's hash.
+		suffix = `($|[(@]|\[abi:|\.(constprop|isra|part|cold|llvm|lto_priv)\b|::h[0-9a-f]{16}$)`
+		// glibc runs a copy that suits the processor, such as __strlen_avx2.
+		processor = `_(sse|ssse|avx|evex|erms|fma|asimd|sve|generic)`
+	)
+	name := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(strings.ToValidUTF8(glob, "?")))
+	return regexp.MustCompile("^(" + name + suffix + "|__" + name + processor + ")")
 }

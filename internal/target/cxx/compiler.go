@@ -62,7 +62,7 @@ func findCompiler(ctx context.Context, ws *target.Workspace, t Target) (cc *comp
 	if err != nil {
 		return nil, nil, fmt.Errorf("the compiler %s does not work: %w", cc.path, err)
 	}
-	if cc.version, _, _ = strings.Cut(string(version), "\n"); strings.Contains(cc.version, "clang") {
+	if cc.version, _, _ = strings.Cut(string(version), "\n"); cc.isClang() {
 		cc.flags = append(cc.flags, "-gdwarf-4") // valgrind 3.19 cannot read clang's DWARF 5
 	}
 	for i, flag := range t.CFlags {
@@ -72,8 +72,28 @@ func findCompiler(ctx context.Context, ws *target.Workspace, t Target) (cc *comp
 			cc.flags = append(cc.flags, flag)
 		}
 	}
-	cc.identity = fmt.Sprintf("%s%q %s %q %x", host.Stamp(cc.path), version, cc.language, cc.flags, harnessHash())
+	cc.identity = fmt.Sprintf("%s%q %s %q %q %x",
+		host.Stamp(cc.path), version, cc.language, cc.flags, cc.realCommand(ctx), harnessHash())
 	return cc, inputs, nil
+}
+
+func (cc *compiler) isClang() bool { return strings.Contains(cc.version, "clang") }
+
+// realCommand returns what the compiler would run: with the flags that a wrapper or a configuration
+// file adds, and with -march=native spelt out. A mistake in the flags shows when the code is compiled.
+func (cc *compiler) realCommand(ctx context.Context) []byte {
+	var output bytes.Buffer
+	cmd := cc.command("-###", "-S", "-o", os.DevNull, "-x", cc.language, os.DevNull)
+	cmd.Stdout, cmd.Stderr = &output, &output
+	_ = proc.Run(ctx, cmd)
+	return output.Bytes()
+}
+
+func (cc *compiler) command(args ...string) *exec.Cmd {
+	cmd := exec.Command(cc.path, slices.Concat([]string{"-I."}, cc.flags, args)...)
+	cmd.Dir = cc.ws.Dir
+	cmd.Env = append(cmd.Environ(), cc.ws.Env.Given()...)
+	return cmd
 }
 
 func harnessHash() []byte {
@@ -168,10 +188,8 @@ func writeEntry(path string, content []byte) {
 }
 
 func (cc *compiler) run(ctx context.Context, dir, step string, args ...string) ([]byte, error) {
-	common := []string{"-I.", "-ffile-prefix-map=" + dir + "=" + sourceRoot}
-	cmd := exec.Command(cc.path, slices.Concat(common, cc.flags, args)...)
-	cmd.Dir = cc.ws.Dir
-	cmd.Env = append(cmd.Environ(), "TMPDIR="+dir)
+	cmd := cc.command(append(args, "-ffile-prefix-map="+dir+"="+sourceRoot)...)
+	cmd.Env = append(cmd.Env, "TMPDIR="+dir)
 	out, err := proc.Output(ctx, cmd)
 	if err == nil || ctx.Err() != nil {
 		return out, err

@@ -33,7 +33,8 @@ type Target struct {
 
 type snippet struct {
 	*compiler
-	program string
+	program  string
+	warnings []string
 }
 
 // Prepare compiles the statement.
@@ -50,18 +51,22 @@ func (t Target) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Cas
 	if err != nil {
 		return nil, err
 	}
-	return []target.Case{&snippet{cc, program}}, nil
+	s := &snippet{compiler: cc, program: program}
+	if runtime.GOARCH != "amd64" {
+		s.warnings = append(s.warnings, "the C and C++ harness has been tested on x86-64 only")
+	}
+	if cc.isClang() && t.Kind == result.C && t.Setup != "" && !strings.Contains(t.Setup, "keep(") {
+		s.warnings = append(s.warnings, "clang sees the values that a C setup gives its variables, and may compute "+
+			"the statement in advance: hide each with keep(&x) in the setup")
+	}
+	return []target.Case{s}, nil
 }
 
 func (s *snippet) Describe() target.Description {
-	about := target.Description{
-		Kind: s.kind, Harness: true, Baseline: s.identity,
+	return target.Description{
+		Kind: s.kind, Harness: true, Baseline: s.identity, Warnings: s.warnings,
 		Toolchain: map[string]string{"compiler": s.version, "cflags": strings.Join(s.flags, " ")},
 	}
-	if runtime.GOARCH != "amd64" {
-		about.Warnings = []string{"the C and C++ harness has been tested on x86-64 only"}
-	}
-	return about
 }
 
 // env binds symbols at the start: a lookup at a function's first call costs hundreds of instructions.
@@ -106,7 +111,7 @@ func (s *snippet) Count(ctx context.Context, job target.Job) (recording *target.
 		return nil, errors.New("the code left the loop with return or exit, so it cannot be measured; " +
 			"continue ends an iteration")
 	}
-	return target.RecordSnippet(dump, func(line []byte) []byte {
+	return target.RecordSnippet(dump, len(run.Processes()) > 1, func(line []byte) []byte {
 		if bytes.ContainsAny(line, "=:") {
 			return []byte(tidy(string(line), program))
 		}

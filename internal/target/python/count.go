@@ -99,10 +99,16 @@ func (s *snippet) count(ctx context.Context, r request) (*target.Recording, erro
 	defer os.Remove(dump.Path)
 	symbols := fmt.Sprintf("%x 1000 (harness)\n%s", child.harness, s.reply(name, "symbols"))
 	rename := namer(symbols)
-	return target.RecordSnippet(dump, func(line []byte) []byte {
+	recording, err := target.RecordSnippet(dump, s.reply(name, "children") != "", func(line []byte) []byte {
 		if bytes.HasPrefix(line, []byte("cmd:")) { // it holds all of boot.py
 			return fmt.Appendf(nil, "cmd: %s\n", filepath.Base(s.executable))
 		}
 		return rename(line)
 	})
+	if err == nil && s.reply(name, "threads") != "" {
+		recording.Inexact = true
+		recording.Warnings = append(recording.Warnings, "the script left a thread running, whose later work is "+
+			"not counted: join it, or count `-- python3 SCRIPT` as a command")
+	}
+	return recording, err
 }

@@ -145,6 +145,9 @@ func harnessHash() string {
 
 // args returns the command line that starts a harness module.
 func (py *interpreter) args(options []string, module ...string) []string {
+	if py.minor >= 11 {
+		options = append(options, "-P") // or 3.13 lists the user's folder to import linecache, before boot.py runs
+	}
 	return slices.Concat([]string{py.executable}, options, []string{"-c", bootSource, sharedDir + "/harness"}, module)
 }
 

@@ -37,7 +37,7 @@ func (py *interpreter) submit(r request) (string, error) {
 	return name, os.WriteFile(filepath.Join(py.shared.Name(), name), []byte(strings.Join(fields, "\x00")), 0o600)
 }
 
-// reply returns what the harness wrote about a request, if anything: its "error" or its "symbols".
+// reply returns what the harness wrote about a request under a heading such as "error", if anything.
 func (py *interpreter) reply(name, kind string) string {
 	text, _ := os.ReadFile(filepath.Join(py.shared.Name(), name+"."+kind))
 	return strings.TrimSpace(string(text))

@@ -1,10 +1,13 @@
 """Starts the harness module named on the command line, with an importer that leaves no trace of the disk.
 
 Python's own importer keeps each folder's listing and looks at each file's size and times. That moves
-the heap, and with it the counts, when an unrelated file appears. This one only asks whether a file exists.
+the heap, and with it the counts, when an unrelated file appears. In a count, this one only asks whether
+a file exists.
+
 Until it is in place nothing may be imported from the disk, not even __future__, so annotations are quoted.
 """
 
+import marshal
 import posix
 import sys
 from _frozen_importlib import ModuleSpec
@@ -12,6 +15,7 @@ from _frozen_importlib_external import (  # type: ignore[attr-defined]
     FileFinder,
     SourceFileLoader,
     _get_supported_file_loaders,
+    cache_from_source,
     spec_from_file_location,
 )
 
@@ -20,14 +24,24 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any, Callable
 
+PYC_HEADER = 16
+
 # What to do to a module once it has been imported, by its name.
 after_import: "dict[str, Callable[[Any], object]]" = {}
 
 
 class Loader(SourceFileLoader):
     def path_stats(self, path: str) -> "dict[str, Any]":
-        # Bytecode goes to a folder that lasts for one call of govgrind, so it cannot be stale.
-        return {"mtime": 0, "size": None}
+        # Finer than Python's whole seconds, and it tells apart two files that chdir gives one path.
+        stat = posix.stat(path)
+        return {"mtime": hash((stat.st_ino, stat.st_mtime_ns, stat.st_size)) & 0xFFFFFFFF, "size": None}
+
+    def get_code(self, fullname: str) -> "Any":
+        if sys.flags.dont_write_bytecode:  # in a count, which follows a rehearsal that checked the bytecode
+            bytecode = cache_from_source(self.path)
+            if posix.access(bytecode, posix.F_OK):
+                return marshal.loads(memoryview(self.get_data(bytecode))[PYC_HEADER:])
+        return super().get_code(fullname)
 
     def exec_module(self, module: "ModuleType") -> None:
         super().exec_module(module)

@@ -65,6 +65,20 @@ def record_frames() -> TextIO:
     return perf_map
 
 
+def has_children() -> bool:
+    try:
+        posix.waitid(posix.P_ALL, 0, posix.WEXITED | posix.WNOHANG | posix.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True
+
+
+def has_threads() -> bool:
+    """Reports whether a thread still runs for which the interpreter would wait at its end."""
+    threading = sys.modules.get("threading")
+    return threading is not None and sum(not thread.daemon for thread in threading.enumerate()) > 1
+
+
 def count(case: Case, after_import: Hooks, measure: Routine) -> None:
     perf_map = record_frames() if case.frames else None
     loop = case.set_up(after_import)
@@ -72,12 +86,16 @@ def count(case: Case, after_import: Hooks, measure: Routine) -> None:
     for call in range(WARMUP_CALLS):
         loop.run((int(case.warmup) + call) // WARMUP_CALLS)
     case.note = ""
+    if has_children():
+        case.reply("children", "yes")
     loop.arm(int(case.number))
     measure.words[1] = id(loop.function)
     measure()
     # Valgrind has now dropped its translations, so each line of Python from here on is slow.
     if perf_map:
         case.reply("symbols", perf_map.read())
+    if case.script and has_threads():
+        case.reply("threads", "yes")
 
 
 def supervise(name: str, after_import: Hooks, measure: Routine) -> None:
