@@ -1,0 +1,146 @@
+package cli_test
+
+import (
+	"flag"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+
+	"github.com/govgrind/govgrind/internal/cli"
+)
+
+var updateAPI = flag.Bool("update-api", false, "add what is new to testdata/api.txt")
+
+// TestAPI holds the flags, JSON fields, suite keys and exported names against the list of what is promised.
+func TestAPI(t *testing.T) {
+	const list = "../../testdata/api.txt"
+	text, err := os.ReadFile(list)
+	if err != nil {
+		t.Fatal(err)
+	}
+	promised := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
+	offered := slices.Concat(flags(), declarations(t))
+	for _, item := range promised {
+		if !slices.Contains(offered, item) {
+			t.Errorf("a promise is broken: %s", item)
+		}
+	}
+	for _, item := range offered {
+		if !slices.Contains(promised, item) && !*updateAPI {
+			t.Errorf("not promised yet: %s; unexport it, or run with -update-api", item)
+		}
+	}
+	if all := slices.Sorted(slices.Values(slices.Concat(promised, offered))); *updateAPI {
+		if err := os.WriteFile(list, []byte(strings.Join(slices.Compact(all), "\n")+"\n"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func flags() (items []string) {
+	for _, verb := range cli.Root().Commands() {
+		verb.Flags().VisitAll(func(f *pflag.Flag) {
+			item := fmt.Sprintf("flag %s --%s %s", verb.Name(), f.Name, f.Value.Type())
+			if items = append(items, item); f.Shorthand != "" {
+				items = append(items, item+" -"+f.Shorthand)
+			}
+		})
+	}
+	return items
+}
+
+var tag = regexp.MustCompile("[` ](json|toml):\"([a-z][^\",]*)")
+
+func declarations(t *testing.T) (items []string) {
+	root := os.DirFS("../..")
+	err := fs.WalkDir(root, ".", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") || strings.Contains(path, "/target/") {
+			return err
+		}
+		source, err := fs.ReadFile(root, path)
+		if err != nil {
+			return err
+		}
+		pkg := filepath.Dir(path)
+		for _, found := range tag.FindAllSubmatch(source, -1) {
+			if pkg != "internal/web" { // its JSON is between the report and its own script
+				items = append(items, fmt.Sprintf("%s %s %s", found[1], filepath.Base(pkg), found[2]))
+			}
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), path, source, 0)
+		if err == nil && !strings.Contains(pkg, "/") && ast.FileExports(file) {
+			for _, name := range exported(file) {
+				items = append(items, "go "+pkg+"."+name)
+			}
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return items
+}
+
+// exported describes each declaration of a file that has been trimmed to its exports.
+func exported(file *ast.File) (names []string) {
+	ast.Inspect(file, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.FuncDecl:
+			if receiver := fieldTypes(node.Recv); receiver == "" {
+				names = append(names, node.Name.Name+signature(node.Type))
+			} else if ast.IsExported(strings.TrimPrefix(receiver, "*")) {
+				names = append(names, "("+receiver+")."+node.Name.Name+signature(node.Type))
+			}
+			return false
+		case *ast.ValueSpec:
+			for _, name := range node.Names {
+				names = append(names, name.Name)
+			}
+		case *ast.TypeSpec:
+			names = append(names, typeMembers(node)...)
+		}
+		return true
+	})
+	return names
+}
+
+func typeMembers(spec *ast.TypeSpec) []string {
+	structure, ok := spec.Type.(*ast.StructType)
+	if !ok {
+		return []string{spec.Name.Name + " " + types.ExprString(spec.Type)}
+	}
+	members := []string{spec.Name.Name + " struct"}
+	for _, field := range structure.Fields.List {
+		if field.Names == nil {
+			members = append(members, spec.Name.Name+" embeds "+types.ExprString(field.Type))
+		}
+		for _, name := range field.Names {
+			members = append(members, spec.Name.Name+"."+name.Name+" "+types.ExprString(field.Type))
+		}
+	}
+	return members
+}
+
+func signature(f *ast.FuncType) string {
+	return "(" + fieldTypes(f.Params) + ") (" + fieldTypes(f.Results) + ")"
+}
+
+func fieldTypes(fields *ast.FieldList) string {
+	var list []string
+	for i := 0; fields != nil && i < len(fields.List); i++ {
+		field := fields.List[i]
+		list = append(list, slices.Repeat([]string{types.ExprString(field.Type)}, max(len(field.Names), 1))...)
+	}
+	return strings.Join(list, ", ")
+}
