@@ -57,6 +57,7 @@ func (a *app) bisect(ctx context.Context, f *bisectFlags, good, bad string) erro
 	if err != nil {
 		return err
 	}
+	warnings := a.warningsSoFar()
 	_ = a.announceComparisons(culprit.Comparisons) // an exceeded limit is what was looked for
 	if f.view.json {
 		return a.printJSON(struct {
@@ -69,7 +70,7 @@ func (a *app) bisect(ctx context.Context, f *bisectFlags, good, bad string) erro
 	}
 	if f.tree.markdown {
 		fmt.Fprintf(a.stdout, "%s is the first commit over the limit.\n\n", culprit.ID)
-		return report.Markdown(a.stdout, culprit.Comparisons, f.view.View)
+		return report.Markdown(a.stdout, culprit.Comparisons, warnings, f.view.View)
 	}
 	fmt.Fprintf(a.stdout, "%s is the first commit over the limit\n  %s\n\n",
 		culprit.ID, report.Shorten(culprit.Subject+" ("+culprit.Author+")", report.Width-2))

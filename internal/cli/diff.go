@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -104,11 +105,12 @@ and compiler clones. OLD and NEW are each an INPUT, and default to @2 and @1.
 // printComparisons prints comparisons after their warnings and errors. The JSON holds the results
 // too, unless they are nil. It returns errFailed if a case was not judged, or else errExceeded.
 func (a *app) printComparisons(comparisons []*diff.Comparison, results []*result.Result, f diffFlags, view viewFlags) error {
+	warnings := a.warningsSoFar()
 	outcome := a.announceComparisons(comparisons)
 	var err error
 	switch {
 	case f.markdown:
-		err = report.Markdown(a.stdout, comparisons, view.View)
+		err = report.Markdown(a.stdout, comparisons, warnings, view.View)
 	case !view.json:
 		err = report.Diff(a.stdout, comparisons, view.View, useColour(a.stdout))
 	case results != nil:
@@ -121,6 +123,9 @@ func (a *app) printComparisons(comparisons []*diff.Comparison, results []*result
 	}
 	return cmp.Or(err, outcome)
 }
+
+// warningsSoFar returns what went to standard error, which the reader of a comment does not see.
+func (a *app) warningsSoFar() []string { return slices.Sorted(maps.Keys(a.warned)) }
 
 func (a *app) announceComparisons(comparisons []*diff.Comparison) (outcome error) {
 	a.stderr.clear()

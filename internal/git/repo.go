@@ -85,8 +85,10 @@ func (r Repo) run(ctx context.Context, args ...string) (string, error) {
 // list runs a command that ends each item with a NUL.
 func (r Repo) list(ctx context.Context, args ...string) ([]string, error) {
 	out, err := r.run(ctx, args...)
-	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 }), err
+	return items(out), err
 }
+
+func items(out string) []string { return strings.FieldsFunc(out, func(c rune) bool { return c == 0 }) }
 
 // saidNo reports whether git answered a question with no, as opposed to failing.
 func saidNo(err error) bool {

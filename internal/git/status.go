@@ -2,9 +2,13 @@ package git
 
 import (
 	"context"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/govgrind/govgrind/internal/proc"
 )
 
 // A Status says how a working tree differs from a commit. Paths have slashes and start at the root.
@@ -37,6 +41,13 @@ func (r Repo) addStatus(ctx context.Context, status *Status, prefix, base string
 			status.Changed = append(status.Changed, name)
 		}
 	}
+	hidden, err := r.hiddenEdits(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range hidden {
+		status.Changed = append(status.Changed, path.Join(prefix, name))
+	}
 	if prefix != "" { // a submodule may be at another commit than the one recorded for it
 		moved, err := r.list(ctx, "diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=all", base, "HEAD")
 		if err != nil {
@@ -53,6 +64,44 @@ func (r Repo) addStatus(ctx context.Context, status *Status, prefix, base string
 		}
 	}
 	return err
+}
+
+// hiddenEdits lists the changed files that git status passes over, because they are marked
+// assume-unchanged or skip-worktree. It compares them through an index without those marks.
+func (r Repo) hiddenEdits(ctx context.Context) ([]string, error) {
+	entries, err := r.list(ctx, "ls-files", "-v", "--stage", "-z")
+	var marked strings.Builder
+	for _, entry := range entries {
+		tag, staged, _ := strings.Cut(entry, " ")
+		if tag != "h" && tag != "s" && tag != "S" || strings.HasPrefix(staged, "160000") {
+			continue
+		}
+		// What a sparse checkout leaves out is not deleted.
+		_, name, _ := strings.Cut(staged, "\t")
+		if _, err := os.Lstat(filepath.Join(r.Root, name)); err == nil || tag == "h" {
+			marked.WriteString(staged + "\x00")
+		}
+	}
+	if err != nil || marked.Len() == 0 {
+		return nil, err
+	}
+	temp, err := proc.NewTempDir()
+	if err != nil {
+		return nil, err
+	}
+	defer temp.Close()
+	unmarked := func(args ...string) (string, error) {
+		settings := []string{"-c", "core.ignoreStat=false", "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"}
+		cmd := r.command(append(settings, args...)...)
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+filepath.Join(temp.Path, "index"))
+		cmd.Stdin = strings.NewReader(marked.String())
+		return output(ctx, cmd)
+	}
+	if _, err := unmarked("update-index", "-z", "--index-info"); err != nil {
+		return nil, err
+	}
+	out, err := unmarked("ls-files", "--modified", "-z")
+	return items(out), err
 }
 
 // Ignored lists the ignored files. A folder that is ignored as a whole stands for its content.

@@ -11,15 +11,17 @@ import (
 	"github.com/govgrind/govgrind/diff"
 )
 
-// GitHub refuses a comment of more than 65,536 characters. The table and the details share these.
+// GitHub refuses a comment of more than 65,536 characters. The warnings, the table and the details
+// end at these sizes.
 const (
+	mostWarningBytes  = 10_000
 	mostTableBytes    = 25_000
 	mostMarkdownBytes = 60_000
 )
 
-// Markdown prints comparisons as a pull-request comment: the verdict, a table of the cases with
-// the worst first, and the functions folded beneath each case.
-func Markdown(w io.Writer, comparisons []*diff.Comparison, view View) error {
+// Markdown prints comparisons as a pull-request comment: the verdict, the warnings of the run,
+// a table of the cases with the worst first, and the functions folded beneath each case.
+func Markdown(w io.Writer, comparisons []*diff.Comparison, warnings []string, view View) error {
 	names := make(map[*diff.Comparison]string)
 	for i, name := range caseNames(comparisons) {
 		names[comparisons[i]] = code(name)
@@ -29,6 +31,7 @@ func Markdown(w io.Writer, comparisons []*diff.Comparison, view View) error {
 	})
 	var text strings.Builder
 	fmt.Fprintf(&text, "### govgrind: %s\n", verdict(comparisons))
+	markdownWarnings(&text, warnings)
 	markdownOverview(&text, comparisons, names)
 	left := 0
 	for _, c := range comparisons {
@@ -55,6 +58,17 @@ func gravity(c *diff.Comparison) int {
 		return 1
 	}
 	return 0
+}
+
+// markdownWarnings folds nothing away, since a warning may say that the verdict misses a change.
+func markdownWarnings(text *strings.Builder, warnings []string) {
+	for i, warning := range warnings {
+		if text.Len() > mostWarningBytes {
+			fmt.Fprintf(text, "\nThe log has %s.\n", Plural(int64(len(warnings)-i), "more warning"))
+			break
+		}
+		fmt.Fprintf(text, "\nWarning: %s\n", code(warning))
+	}
 }
 
 func markdownOverview(text *strings.Builder, comparisons []*diff.Comparison, names map[*diff.Comparison]string) {

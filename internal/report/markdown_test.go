@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,7 +31,7 @@ func TestNamesStayTextInMarkdown(t *testing.T) {
 		pieces := []string{"a", " ", "_", "|", "`", "*", "\\", "</code>", "<img>", "[x](y)", "&amp;", "@team", "http://x", "$", "~"}
 		name := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 8).Draw(t, "name"), "")
 		var text strings.Builder
-		if err := Markdown(&text, []*diff.Comparison{grown(name)}, View{}); err != nil {
+		if err := Markdown(&text, []*diff.Comparison{grown(name)}, []string{name}, View{}); err != nil {
 			t.Fatal(err)
 		}
 		spans := span.FindAllStringSubmatch(text.String(), -1)
@@ -39,8 +40,8 @@ func TestNamesStayTextInMarkdown(t *testing.T) {
 				t.Fatalf("%q is written as %q", name, found[1])
 			}
 		}
-		if len(spans) != 3 {
-			t.Fatalf("the table, the summary and the row should each name it:\n%s", &text)
+		if len(spans) != 4 {
+			t.Fatalf("the warning, the table, the summary and the row should each name it:\n%s", &text)
 		}
 	})
 }
@@ -52,7 +53,7 @@ func TestALargeCommentFitsAndKeepsTheWorst(t *testing.T) {
 	}
 	comparisons[2999].Exceeded = true
 	var text strings.Builder
-	if err := Markdown(&text, comparisons, View{}); err != nil {
+	if err := Markdown(&text, comparisons, slices.Repeat([]string{strings.Repeat("<", 900)}, 100), View{}); err != nil {
 		t.Fatal(err)
 	}
 	if text.Len() > 65536 || !strings.Contains(text.String(), "<summary><code>case 2999</code>") {

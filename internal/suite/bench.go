@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/internal/git"
 	"github.com/govgrind/govgrind/internal/worktree"
 	"github.com/govgrind/govgrind/result"
@@ -40,7 +41,7 @@ func (r *Runner) openBench(ctx context.Context, s *Suite, revs ...string) (b *be
 	if err != nil {
 		return nil, nil, err
 	}
-	return &bench{r, relocator{tree, s.Dir, make(map[string][]string)}, s}, commits, nil
+	return &bench{r, relocator{tree, s.Dir, make(map[string]editable)}, s}, commits, nil
 }
 
 func (b *bench) close() {
@@ -51,11 +52,12 @@ func (b *bench) close() {
 
 // prepare builds the tree, and then lends it the user's other files. It returns those.
 func (b *bench) prepare(ctx context.Context, build Build, prefix string) (lent []string, err error) {
+	clear(b.editable) // the build may make a virtual environment of its own
 	if err := b.tree.Share(b.suite.Share); err != nil {
 		return nil, err
 	}
 	build.Args, build.Dir = b.translateAll(build.Args), b.tree.Translate(build.Dir)
-	if err := b.build(ctx, build, prefix); err != nil {
+	if err := b.build(ctx, build, b.tree.Environ(), prefix); err != nil {
 		if ctx.Err() == nil {
 			err = fmt.Errorf("%w; it ran in a temporary tree, to which `share` or --share adds files that git does not hold", err)
 		}
@@ -70,8 +72,9 @@ func (b *bench) prepare(ctx context.Context, build Build, prefix string) (lent [
 // run measures cases in the tree, each with the numbers of its results in like, if that is not nil.
 func (b *bench) run(ctx context.Context, cases []*Case, like [][]*result.Result, prefix string) [][]*result.Result {
 	moved := make([]*Case, len(cases))
+	warnings := make([][]string, len(cases))
 	for i, c := range cases {
-		moved[i] = b.relocate(ctx, c)
+		moved[i], warnings[i] = b.relocate(ctx, c)
 		if like != nil {
 			moved[i].Timer.Counting.Like = like[i]
 			if !c.Count && len(like[i]) == 1 && like[i][0].Number > 1 {
@@ -79,7 +82,32 @@ func (b *bench) run(ctx context.Context, cases []*Case, like [][]*result.Result,
 			}
 		}
 	}
-	return b.runAll(ctx, moved, prefix)
+	results := b.runAll(ctx, moved, prefix)
+	for i := range results {
+		for _, r := range results[i] {
+			if like == nil || like[i] == nil { // one state is enough to show where a case leads
+				r.Warn(slices.Concat(warnings[i], b.strayCode(r))...)
+			}
+		}
+	}
+	return results
+}
+
+// strayCode warns if a profile names an object or a source file of the user's in place of the tree's.
+func (b *bench) strayCode(r *result.Result) []string {
+	profile, err := r.GrossProfile(callgrind.Options{})
+	if err != nil {
+		return nil // it was not counted, or the comparison will report why it cannot be read
+	}
+	for _, row := range profile.Rows {
+		for _, path := range []string{row.Object, row.File} {
+			if filepath.IsAbs(path) && b.tree.Bypasses(path) {
+				return []string{"code from your own " + path + " ran in the temporary tree, so a change to it is hidden: " +
+					"let the case run what `build` makes, by a relative path"}
+			}
+		}
+	}
+	return nil
 }
 
 // A revision is a commit that is built on a bench.

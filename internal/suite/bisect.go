@@ -37,7 +37,7 @@ func (r *Runner) Bisect(ctx context.Context, s *Suite, good, bad string, opts di
 	if err := search.narrow(ctx, ends[1]); err != nil {
 		return nil, err
 	}
-	suspects, err := repo.Bisect(ctx, b.tree.Scratch(), ends[0], ends[1], func(commit string) (git.Mark, error) {
+	suspects, err := repo.Bisect(ctx, b.tree.Scratch("bisect"), ends[0], ends[1], func(commit string) (git.Mark, error) {
 		return search.judge(ctx, commit)
 	})
 	if err != nil {
@@ -65,6 +65,9 @@ func (b *bisection) narrow(ctx context.Context, bad string) error {
 		if err := b.measure(ctx, commit); err != nil {
 			return err
 		}
+	}
+	for _, r := range slices.Concat(b.seen[b.good]...) {
+		b.Warn(r.Warnings...)
 	}
 	var crossed []int
 	var unjudged []error

@@ -10,6 +10,7 @@ import (
 	"math"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,6 +26,8 @@ type check struct {
 	args                 []string
 	runs                 int
 	maxDelta, totalDelta *float64
+	// env overrides the user's variables.
+	env []string
 }
 
 // run runs the check in a case's folder, with the user's environment and the case's variables.
@@ -34,7 +37,7 @@ func (c check) run(ctx context.Context, t timer.Timer) (*result.Check, error) {
 	for outcome.Runs < max(c.runs, 1) {
 		outcome.Runs++
 		printed := &deltas{echo: t.Output}
-		cmd := command(c.args, t.Dir, t.Output)
+		cmd := command(c.args, t.Dir, c.env, t.Output)
 		cmd.Stdout = printed
 		for _, setting := range t.Env {
 			if strings.Contains(setting, "=") {
@@ -125,9 +128,9 @@ func parseDelta(text []byte) *result.Delta {
 }
 
 // command returns a build or a check. These get the user's environment, unlike what is measured.
-func command(args []string, dir string, output io.Writer) *exec.Cmd {
+func command(args []string, dir string, env []string, output io.Writer) *exec.Cmd {
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir, cmd.Env = dir, append(git.Environ(), "PWD="+dir, "PYTHONDONTWRITEBYTECODE=1")
+	cmd.Dir, cmd.Env = dir, slices.Concat(git.Environ(), env, []string{"PWD=" + dir, "PYTHONDONTWRITEBYTECODE=1"})
 	cmd.Stdout, cmd.Stderr = output, output
 	cmd.WaitDelay = time.Second // a build tool's daemon may keep the output open
 	return cmd

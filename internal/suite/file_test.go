@@ -84,7 +84,7 @@ func TestFormatV1(t *testing.T) {
 		"build":  {s.Build, Build{Args: Shell("make -s"), Dir: s.Dir, Timeout: 10 * time.Minute}},
 		"share":  {s.Share, []string{filepath.Join(s.Dir, "data")}},
 		"limits": {fmt.Sprint(s.limitsOf(first), s.limitsOf(sort), s.limitsOf(start)), "[Ir=500] [2% time=10%] [time=10%]"},
-		"check":  {first.check, check{[]string{"./parser", "--self-test"}, 3, new(1e-5), new(1.0)}},
+		"check":  {first.check, check{[]string{"./parser", "--self-test"}, 3, new(1e-5), new(1.0), nil}},
 		"case":   {[]any{first.Params["size"], sort.Stage, start.Count, start.Time}, []any{"10", "fit", false, true}},
 		"command": {first.Timer, timer.Timer{
 			Env: []string{"MODE=fast", "SIZE=10"}, InheritEnv: true, Timeout: 600 * time.Second,

@@ -3,23 +3,16 @@ package suite
 import (
 	"cmp"
 	"context"
-	_ "embed"
-	"encoding/json"
+	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/govgrind/govgrind/internal/proc"
 	commandtarget "github.com/govgrind/govgrind/internal/target/command"
 	"github.com/govgrind/govgrind/internal/worktree"
 	"github.com/govgrind/govgrind/timer"
 )
-
-//go:embed editable.py
-var editableScript string
 
 // A relocator points cases at a temporary tree. Whatever still led to the user's tree would give
 // both sides the same code, and hide every change.
@@ -27,22 +20,39 @@ type relocator struct {
 	tree *worktree.Tree
 	// dir is the folder of the cases in the user's tree.
 	dir string
-	// editable remembers what editableFolders found for each interpreter.
-	editable map[string][]string
+	// editable remembers what findEditable found for each interpreter, in the tree's present state.
+	editable map[string]editable
 }
 
-func (m *relocator) relocate(ctx context.Context, c *Case) *Case {
-	moved := *c
+// relocate returns the case as it runs in the tree, and warnings about what it could not lead there.
+func (m *relocator) relocate(ctx context.Context, c *Case) (moved *Case, warnings []string) {
+	moved = new(*c)
 	moved.Timer.Dir = m.tree.Translate(m.dir)
-	moved.check.args = m.translateAll(c.check.args)
+	user := m.tree.Environ()
+	moved.check.args, moved.check.env = m.translateAll(c.check.args), user
 	moved.Targets = nil
-	var editable []string
+	passed := runVariables
+	var folders []string
 	for _, target := range c.Targets {
-		moved.Targets = append(moved.Targets, m.relocateTarget(target))
-		editable = append(editable, m.editableFolders(ctx, interpreterOf(target))...)
+		target = m.relocateTarget(target)
+		moved.Targets = append(moved.Targets, target)
+		found := m.findEditable(ctx, interpreterOf(target))
+		folders, warnings = append(folders, found.folders...), append(warnings, found.warnings...)
+		switch target.(type) {
+		case timer.C, timer.CPP:
+			passed += " " + compilerVariables
+		case timer.Go:
+			for _, setting := range only(user, goVariables+" "+compilerVariables) {
+				name, _, _ := strings.Cut(setting, "=")
+				warnings = append(warnings, name+" leads go into your own tree, so a change there is hidden: unset it")
+			}
+		}
 	}
-	moved.Timer.Env = m.environment(c.Timer.Env, editable)
-	return &moved
+	if !c.Timer.InheritEnv {
+		user = only(user, passed)
+	}
+	moved.Timer.Env = slices.Concat(user, m.environment(c.Timer.Env, folders))
+	return moved, warnings
 }
 
 func (m *relocator) relocateTarget(target timer.Target) timer.Target {
@@ -59,10 +69,14 @@ func (m *relocator) relocateTarget(target timer.Target) timer.Target {
 	case timer.Python:
 		t.Name = cmp.Or(t.Name, t.File)
 		translate(&t.Stmt, &t.File, &t.Setup, &t.Pickle)
+		t.Globals = maps.Clone(t.Globals)
+		for name, value := range t.Globals {
+			t.Globals[name] = []byte(m.tree.Translate(string(value)))
+		}
 		return t
 	case timer.CPP:
 		t.CFlags, t.LDFlags = m.translateAll(t.CFlags), m.translateAll(t.LDFlags)
-		translate(&t.Setup, &t.GlobalSetup)
+		translate(&t.Stmt, &t.Setup, &t.GlobalSetup, &t.Compiler)
 		return t
 	case timer.C:
 		cpp, _ := m.relocateTarget(timer.CPP(t)).(timer.CPP)
@@ -83,15 +97,24 @@ func (m *relocator) translateAll(texts []string) []string {
 	return texts
 }
 
-// environment returns a case's variables, after those search paths of the user's that lead into
-// their tree.
+// The variables by which a measured process, a C compiler and the go command find code.
+const (
+	runVariables      = "PATH LD_LIBRARY_PATH PYTHONPATH PERL5LIB NODE_PATH"
+	compilerVariables = "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_RUN_PATH"
+	goVariables       = "GOWORK GOFLAGS CGO_CFLAGS CGO_CPPFLAGS CGO_CXXFLAGS CGO_LDFLAGS PKG_CONFIG_PATH"
+)
+
+// only returns the settings of env whose names are among the words of names.
+func only(env []string, names string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(setting string) bool {
+		name, _, _ := strings.Cut(setting, "=")
+		return !slices.Contains(strings.Fields(names), name)
+	})
+}
+
+// environment returns a case's settings, and then a PYTHONPATH that ends with the editable folders.
 func (m *relocator) environment(settings, editable []string) []string {
 	var env []string
-	for _, name := range []string{"PATH", "LD_LIBRARY_PATH", "PYTHONPATH", "PERL5LIB", "NODE_PATH"} {
-		if value := os.Getenv(name); m.tree.Translate(value) != value {
-			env = append(env, name+"="+value)
-		}
-	}
 	pythonPath := os.Getenv("PYTHONPATH")
 	for _, setting := range settings {
 		if value, set := os.LookupEnv(setting); set && m.tree.Translate(value) != value {
@@ -106,41 +129,6 @@ func (m *relocator) environment(settings, editable []string) []string {
 		env = append(env, "PYTHONPATH="+strings.Join(slices.Concat(filepath.SplitList(pythonPath), editable), ":"))
 	}
 	return m.translateAll(env)
-}
-
-// interpreterOf returns the Python that a target may run, if it is likely to run one.
-func interpreterOf(target timer.Target) string {
-	switch t := target.(type) {
-	case timer.Python:
-		return cmp.Or(t.Interpreter, "python3")
-	case timer.Command:
-		if strings.HasPrefix(filepath.Base(t.Args[0]), "python") {
-			return t.Args[0]
-		} else if strings.HasSuffix(filepath.Dir(t.Args[0]), "bin") { // a script of a virtual environment
-			return filepath.Join(filepath.Dir(t.Args[0]), "python3")
-		}
-		return "python3"
-	}
-	return ""
-}
-
-// editableFolders returns the folders of the user's tree from which an interpreter imports.
-func (m *relocator) editableFolders(ctx context.Context, interpreter string) []string {
-	folders, known := m.editable[interpreter]
-	if known || interpreter == "" {
-		return folders
-	}
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	// -E leaves PYTHONPATH out, and the script drops the current folder before it imports anything.
-	ask := exec.Command(interpreter, "-B", "-E", "-c", editableScript)
-	ask.Dir = m.dir
-	// An interpreter that is missing or broken is reported by the case that needs it.
-	if out, err := proc.Output(ctx, ask); err == nil && json.Unmarshal(out, &folders) == nil {
-		folders = slices.DeleteFunc(folders, func(folder string) bool { return m.tree.Translate(folder) == folder })
-	}
-	m.editable[interpreter] = folders
-	return folders
 }
 
 // mentioned returns the paths in the user's tree that cases may mean by their arguments.

@@ -59,7 +59,7 @@ func (r *Runner) Run(ctx context.Context, s *Suite) ([]*result.Result, error) {
 	if err := r.checkTools(ctx, s); err != nil {
 		return nil, err
 	}
-	if err := r.build(ctx, s.Build, ""); err != nil {
+	if err := r.build(ctx, s.Build, nil, ""); err != nil {
 		return nil, err
 	}
 	cases := make([]*Case, len(s.Cases))
@@ -84,13 +84,13 @@ func (r *Runner) checkTools(ctx context.Context, s *Suite) error {
 	return nil
 }
 
-// build runs a build command. The prefix names the tree in messages.
-func (r *Runner) build(ctx context.Context, b Build, prefix string) error {
+// build runs a build command, with env on top of the user's variables. The prefix names the tree in messages.
+func (r *Runner) build(ctx context.Context, b Build, env []string, prefix string) error {
 	if len(b.Args) == 0 {
 		return nil
 	}
 	r.tell(r.Progress, prefix+"building")
-	err := runFor(ctx, command(b.Args, b.Dir, output{r}), cmp.Or(b.Timeout, defaultBuildTimeout), "build-timeout")
+	err := runFor(ctx, command(b.Args, b.Dir, env, output{r}), cmp.Or(b.Timeout, defaultBuildTimeout), "build-timeout")
 	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("%sthe build failed: %w", prefix, err)
 	}

@@ -53,13 +53,6 @@ func copyFile(from, to string) error {
 	return errors.Join(err, destination.Close(), os.Chtimes(to, time.Time{}, info.ModTime()))
 }
 
-func link(from, to string) error {
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
-		return err
-	}
-	return os.Symlink(from, to)
-}
-
 // removeAll also removes the read-only folders that some builds make. It follows no link.
 func removeAll(dir string) error {
 	if os.RemoveAll(dir) == nil {

@@ -32,8 +32,7 @@ func (t *Tree) Share(paths []string) error {
 		if !t.owns(name) {
 			continue // it came with a shared folder
 		}
-		place := filepath.Join(t.Root, name)
-		if err := errors.Join(removeAll(place), link(path, place)); err != nil {
+		if err := errors.Join(removeAll(filepath.Join(t.Root, name)), t.link(name)); err != nil {
 			return err
 		}
 	}
@@ -89,15 +88,20 @@ func (t *Tree) bring(name string, size extent) error {
 	if !t.lacks(name) {
 		return nil
 	}
-	from, to := filepath.Join(t.Repo.Root, name), filepath.Join(t.Root, name)
 	if size.large {
-		return link(from, to)
+		return t.link(name)
 	}
-	err := copyAll(from, to)
+	err := t.copy(name)
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
 		return nil // no case could have read it in the user's tree either
 	}
 	return err
+}
+
+// copy copies a path of the user's into the tree, where nothing is yet.
+func (t *Tree) copy(name string) error {
+	to := filepath.Join(t.Root, name)
+	return errors.Join(copyAll(filepath.Join(t.Repo.Root, name), to), t.relink(to))
 }
 
 // An extent describes a file or a folder.

@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -97,7 +96,7 @@ func (t *Tree) Close() error {
 }
 
 // Scratch returns the path of a folder beside the tree, which Close removes too.
-func (t *Tree) Scratch() string { return filepath.Join(t.slot, "scratch") }
+func (t *Tree) Scratch(name string) string { return filepath.Join(t.slot, "scratch", name) }
 
 // Checkout replaces the tree's content with a commit.
 func (t *Tree) Checkout(ctx context.Context, commit string) error {
@@ -107,7 +106,10 @@ func (t *Tree) Checkout(ctx context.Context, commit string) error {
 	if commit == "" {
 		return os.MkdirAll(t.Root, 0o777)
 	}
-	return t.Repo.Checkout(ctx, commit, t.Root)
+	if err := t.Repo.Checkout(ctx, commit, t.Root); err != nil {
+		return err
+	}
+	return t.relink(t.Root)
 }
 
 // CopyWorkingTree replaces the tree's content with the user's commit and uncommitted changes.
@@ -129,7 +131,7 @@ func (t *Tree) CopyWorkingTree(ctx context.Context) error {
 	}
 	for _, name := range t.changes.Edited {
 		file := filepath.Join(t.Root, name)
-		if err := errors.Join(root.RemoveAll(name), copyAll(filepath.Join(t.Repo.Root, name), file)); err != nil {
+		if err := errors.Join(root.RemoveAll(name), t.copy(name)); err != nil {
 			return err
 		}
 		if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() {
@@ -152,34 +154,4 @@ func removeEmptyParents(root *os.Root, name string) {
 			return
 		}
 	}
-}
-
-// Translate returns text with each absolute path into the user's tree led into this one.
-// The text may be a path, a list of paths, a flag such as -I/path, or code.
-func (t *Tree) Translate(text string) string {
-	var translated strings.Builder
-	done := 0
-	for _, match := range t.userPaths.FindAllStringSubmatchIndex(text, -1) {
-		start, end := match[2], match[3]
-		whole := end == len(text) || strings.ContainsRune(" \t\n/:,)\"'", rune(text[end]))
-		if whole && !strings.HasPrefix(text[start:], t.Root) { // the cache may be within the user's tree
-			translated.WriteString(text[done:start] + t.Root)
-			done = end
-		}
-	}
-	return translated.String() + text[done:]
-}
-
-// pathsInto matches a repository's root where it starts a path. The shell may know that folder by
-// another name, through a symbolic link.
-func pathsInto(root string) *regexp.Regexp {
-	names := regexp.QuoteMeta(root)
-	if shown, err := os.Getwd(); err == nil {
-		if below, inside := strings.CutPrefix(git.RealPath(shown), root); inside && strings.HasSuffix(shown, below) {
-			names += "|" + regexp.QuoteMeta(strings.TrimSuffix(shown, below))
-		}
-	}
-	pattern := regexp.MustCompile(`(?:^|[\s=:,("'<])(?:-[IL])?(` + strings.ToValidUTF8(names, ".") + `)`)
-	pattern.Longest()
-	return pattern
 }

@@ -121,3 +121,40 @@ func TestTranslate(t *testing.T) {
 		}
 	}
 }
+
+func TestEditsThatGitStatusHides(t *testing.T) {
+	repo := gittest.New(t, `for f in assumed skipped both same deleted sparse; do echo old >$f; done; commit
+		git config core.ignoreStat true
+		git update-index --assume-unchanged assumed both same deleted; git update-index --skip-worktree skipped both sparse
+		echo new | tee assumed skipped >both; rm deleted sparse`)
+	changes, err := worktree.FindChanges(t.Context(), repo)
+	must(t, err)
+	if !slices.Equal(changes.Edited, []string{"assumed", "both", "skipped"}) || !slices.Equal(changes.Deleted, []string{"deleted"}) {
+		t.Errorf("got %+v", changes)
+	}
+}
+
+func TestNoLinkLeadsBackToTheUsersSource(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	outside := t.TempDir()
+	repo := gittest.New(t, `mkdir -p p node_modules/@scope node_modules/.bin node_modules/tool data; echo old >p/f
+		printf 'node_modules\ndata\n' >.gitignore; echo tool | tee node_modules/tool/f >`+outside+`/f
+		ln -s "$PWD" `+outside+`/alias; ln -s `+outside+`/alias/p/f aliased; ln -s "$PWD/p/f" tracked; commit
+		ln -s "$PWD/p/f" untracked; ln -s "$PWD/p" data/p; echo new >p/f
+		cd node_modules; ln -s ../p p; ln -s ../../p @scope/p; ln -s ../p/f .bin/p; ln -s tool same; ln -s `+outside+` far`)
+	tree := open(t, repo)
+	for _, shared := range [][]string{nil, {filepath.Join(repo.Root, "node_modules")}} {
+		must(t, tree.Checkout(t.Context(), gittest.Run(t, repo.Root, "git rev-parse HEAD")))
+		must(t, tree.Share(shared))
+		_, err := tree.Lend(t.Context(), nil)
+		must(t, err)
+		got := gittest.Run(t, tree.Root, `cat tracked aliased untracked data/p/f
+			cd node_modules; cat p/f @scope/p/f .bin/p tool/f same/f far/f`)
+		if want := strings.Repeat("old\n", 7) + "tool\ntool\ntool"; got != want {
+			t.Errorf("sharing %q, the links read %q", shared, got)
+		}
+	}
+	if !tree.Bypasses(repo.Root+"/p/f") || tree.Bypasses(repo.Root+"/node_modules/tool/f") || tree.Bypasses(tree.Root+"/p/f") {
+		t.Error("only the user's p/f stands in for a file of the tree")
+	}
+}

@@ -1,0 +1,76 @@
+package worktree
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/govgrind/govgrind/internal/git"
+)
+
+// relink points the links at or beneath path that lead into the user's tree at this one.
+// Through such a link, every state would run the user's code.
+func (t *Tree) relink(path string) error {
+	return filepath.WalkDir(path, func(file string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Type() != fs.ModeSymlink {
+			return err
+		}
+		target, err := os.Readlink(file)
+		if err != nil || !filepath.IsAbs(target) {
+			return err
+		}
+		for _, name := range []string{target, git.RealPath(target)} {
+			if moved := t.Translate(name); moved != name {
+				return errors.Join(os.Remove(file), os.Symlink(moved, file))
+			}
+		}
+		return nil
+	})
+}
+
+// link makes a path of the user's appear in the tree, where nothing is yet.
+func (t *Tree) link(name string) error {
+	from, to := filepath.Join(t.Repo.Root, name), filepath.Join(t.Root, name)
+	if info, err := os.Lstat(from); err == nil && info.IsDir() && filepath.Base(name) == "node_modules" {
+		return t.linkPackages(from, to)
+	}
+	return Link(from, to)
+}
+
+// linkPackages makes a folder with a link for each package. The packages of a workspace are links
+// into the repository, and behind one link to the whole folder they would be the user's.
+func (t *Tree) linkPackages(from, to string) error {
+	entries, err := os.ReadDir(from)
+	if err = errors.Join(err, os.MkdirAll(to, 0o777)); err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		source, place := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
+		switch {
+		case entry.IsDir() && (entry.Name() == ".bin" || strings.HasPrefix(entry.Name(), "@")):
+			err = t.linkPackages(source, place)
+		case entry.Type() == fs.ModeSymlink:
+			if target, missing := filepath.EvalSymlinks(source); missing == nil {
+				err = Link(t.Translate(target), place)
+			} else { // the build may yet make it
+				err = errors.Join(copyAll(source, place), t.relink(place))
+			}
+		default:
+			err = Link(source, place)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Link makes a symbolic link at to, and the folders above it.
+func Link(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	return os.Symlink(from, to)
+}
