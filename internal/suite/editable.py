@@ -19,7 +19,8 @@ def main() -> None:
 
     folders = [entry for entry in sys.path if os.path.basename(entry) != "site-packages"]
     folders = [entry for entry in folders if not entry.startswith(os.path.dirname(os.path.dirname(os.__file__)))]
-    packages, renamed, fixed = {}, {}, {}
+    packages: dict[str, str] = {}
+    renamed, fixed = {}, {}
     for name, module in list(sys.modules.items()):
         if name.startswith("__editable__"):
             packages.update(getattr(module, "MAPPING", {}))
