@@ -15,7 +15,9 @@ type Run struct {
 	// Commit is the git commit that was checked out.
 	Commit string `json:"commit,omitempty"`
 	// Changes is the hash under which the history keeps the uncommitted changes, if there were any.
-	Changes string    `json:"changes,omitempty"`
+	Changes string `json:"changes,omitempty"`
+	// Root is where the project's root lay while it was measured: the profiles' paths start with it.
+	Root    string    `json:"root,omitempty"`
 	Results []*Result `json:"results"`
 }
 
