@@ -23,7 +23,14 @@ type Command struct {
 
 func (c Command) plan() plan {
 	t := command.Target{Args: c.Args, Stdin: c.Stdin, Only: c.Only}
-	return plan{t, result.Command, c.Labels, command.Quote(c.Args)}
+	name := command.Quote(c.Args)
+	if c.Stdin != "" {
+		name += " < " + command.Quote([]string{c.Stdin})
+	}
+	if c.Only != "" {
+		name += " (only " + c.Only + ")"
+	}
+	return plan{t, result.Command, c.Labels, name}
 }
 
 // Python is a statement for CPython 3.8 or later.

@@ -3,6 +3,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -35,11 +36,17 @@ func escape(s, keep string) string {
 // Columns returns how wide text is on a terminal, whatever the locale.
 func Columns(s string) int { return (&runewidth.Condition{}).StringWidth(s) }
 
-// Shorten cleans text and cuts out its middle, if it is wider than width.
+// importPath matches all but the last element of a Go package's path.
+var importPath = regexp.MustCompile(`(^|[ \[*,])[a-z0-9-]+(?:\.[a-z0-9-]+)+/(?:[\w.~%-]+/)*`)
+
+// Shorten cleans text. If it is wider than width, it drops Go's import paths, and then the middle.
 func Shorten(s string, width int) string {
 	s = Clean(s)
 	if len(s) <= width || len(s) < 8*width && Columns(s) <= width {
 		return s
+	}
+	if short := importPath.ReplaceAllString(s, "$1…/"); short != s {
+		return Shorten(short, width)
 	}
 	runes, narrow := []rune(s), &runewidth.Condition{}
 	head, room := 0, width-1

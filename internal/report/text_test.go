@@ -11,12 +11,14 @@ import (
 	"github.com/govgrind/govgrind/internal/testenv"
 )
 
-func TestNumbers(t *testing.T) {
+func TestNumbersAndNames(t *testing.T) {
 	for _, c := range [][2]string{
 		{Commas(0), "0"}, {Commas(-999), "-999"}, {Commas(-100_000), "-100,000"},
 		{Commas(math.MinInt64), "-9,223,372,036,854,775,808"}, {Signed(1000), "+1,000"},
 		{PerIteration(1_000_000, 100), "10,000"}, {PerIteration(100_001, 100), "1,000.01"},
 		{PerIteration(1_000_001, 1000), "1,000.00"}, {Percent(1, 3), "33.3%"}, {Percent(1, 0), ""},
+		{Shorten("example.com/some/module/pkg.Parse[int]", 20), "…/pkg.Parse[int]"},
+		{Shorten("abcdefghijklmnopqrstuvwxyz", 10), "abcdef…xyz"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])

@@ -103,7 +103,7 @@ func (o Options) flags() ([]string, error) {
 	}
 	for _, arg := range o.Args {
 		switch name, _, _ := strings.Cut(arg, "="); name {
-		case "--tool", "--callgrind-out-file", "--log-file", "--combine-dumps", "--instr-atstart":
+		case "--tool", "--callgrind-out-file", "--log-file", "--combine-dumps", "--separate-threads", "--instr-atstart":
 			return nil, fmt.Errorf("valgrind's %s cannot be changed: govgrind relies on its own setting", name)
 		}
 		if !strings.HasPrefix(arg, "-") {

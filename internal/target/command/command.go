@@ -59,7 +59,9 @@ func (c *command) openInput() (*os.File, error) {
 	return os.Open(c.ws.Path(c.Stdin))
 }
 
-func (c *command) Describe() target.Description { return target.Description{Kind: result.Command} }
+func (c *command) Describe() target.Description {
+	return target.Description{Kind: result.Command, Toolchain: map[string]string{"only": c.Only}}
+}
 
 func (c *command) Native(context.Context) (*exec.Cmd, error) {
 	cmd := &exec.Cmd{Path: c.path, Args: c.Args, Env: c.nativeEnv, Dir: c.ws.Dir}

@@ -73,7 +73,7 @@ func withTotalOf(plain, framed *target.Recording) (*target.Recording, error) {
 		return err
 	})
 	framed.Files = append(framed.Files, correction)
-	framed.Warnings = append(framed.Warnings, "naming Python's functions slows each call, so the functions are from "+
-		"a second run; the total is from a plain one, and the row "+overheadName+" is the difference")
+	framed.Warnings = append(framed.Warnings,
+		"the functions are from a slower run with Python's frames; a negative row brings them to the plain total")
 	return framed, err
 }

@@ -88,6 +88,7 @@ class Case:
         """Runs the setup in a new __main__, where pickles look for their classes."""
         gc.disable()  # collections are not linear in the number of iterations; the setup may enable them
         self.pin_modules(after_import)
+        self.prepare_children()
         sys.argv = [self.script or "-c"]
         sys.path[:0] = [self.script.rpartition("/")[0] or HERE, *filter(None, self.search_path.split(":"))]
         sys.modules["__main__"] = type(sys)("__main__")
@@ -106,6 +107,14 @@ class Case:
         loop = Loop(self.stmt, scope)
         gc.collect()
         return loop
+
+    def prepare_children(self) -> None:
+        """Gives a Python that the code starts the user's search path, and its usual bytecode."""
+        environ = __import__("os").environ
+        del environ["PYTHONPYCACHEPREFIX"]  # it leads through a descriptor that a child lacks
+        environ["PYTHONDONTWRITEBYTECODE"] = "1"
+        if self.search_path:
+            environ["PYTHONPATH"] = self.search_path
 
     def pin_modules(self, after_import: Hooks) -> None:
         """Seeds each generator as it is imported, so that data made in the setup is the same each time."""

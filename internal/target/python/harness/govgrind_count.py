@@ -56,8 +56,8 @@ WARMUP_NOTE = "(that was in the warm-up, which runs the statement too: --warmup 
 def record_frames() -> TextIO:
     """Gives each Python function a trampoline of machine code, and returns the list of them."""
     path = f"/tmp/perf-{posix.getpid():d}.map"  # CPython's choice
-    with open(path, "w"):  # CPython appends, even to what an earlier process left
-        pass
+    # CPython appends, even to what an earlier process left.
+    posix.close(posix.open(path, posix.O_WRONLY | posix.O_CREAT | posix.O_TRUNC | posix.O_NOFOLLOW, 0o600))
     sys.activate_stack_trampoline("perf")  # type: ignore[attr-defined,unused-ignore]
     (lambda: None)()  # CPython opens the file at the first call
     perf_map = open(path, errors="replace")
