@@ -104,7 +104,7 @@ func (a *app) countAgainst(
 // measureAgainst measures a suite on both trees, keeps the results and prints their comparison.
 func (a *app) measureAgainst(ctx context.Context, runner *suite.Runner, s *suite.Suite, f *suiteFlags) error {
 	sides, err := runner.Against(ctx, s, f.against.rev)
-	if err != nil {
+	if a.treeRoot = sides.Root; err != nil {
 		return a.conclude(ctx, sides.New, err, f)
 	}
 	keepErr := cmp.Or(a.keepOld(ctx, sides, f), a.keepSuite(ctx, sides.New, f))
@@ -123,7 +123,7 @@ func (a *app) measureAgainst(ctx context.Context, runner *suite.Runner, s *suite
 // keepOld keeps the revision's side. In the history it becomes @2, so that diff and view can show
 // the comparison again.
 func (a *app) keepOld(ctx context.Context, sides *suite.Sides, f *suiteFlags) error {
-	old := &result.Run{Created: time.Now().UTC(), Commit: sides.Commit, Results: sides.Old}
+	old := &result.Run{Created: time.Now().UTC(), Commit: sides.Commit, Root: sides.Root, Results: sides.Old}
 	if path := f.against.oldOutput.path; path != "" {
 		return old.Save(path)
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -13,12 +14,15 @@ import (
 type historyState struct {
 	// source is the project's code as it was when measuring started.
 	source *history.Source
+	// treeRoot is the root of the temporary tree that was measured in place of projectRoot, if one was.
+	projectRoot, treeRoot string
 }
 
 // noteSource remembers the project's source, since the user or the target may change it during a run.
 func (a *app) noteSource(ctx context.Context) { a.noteSourceOf(ctx, ".") }
 
 func (a *app) noteSourceOf(ctx context.Context, dir string) {
+	a.projectRoot = history.ProjectOf(dir)
 	var err error
 	if a.source, err = history.Snapshot(ctx, dir); err != nil {
 		if a.source = new(history.Source); ctx.Err() == nil {
@@ -32,7 +36,7 @@ func (a *app) record(ctx context.Context, run *result.Run, path string) error {
 	if a.source == nil {
 		a.noteSource(ctx)
 	}
-	run.Commit, run.Changes = a.source.Commit, a.source.Hash
+	run.Commit, run.Changes, run.Root = a.source.Commit, a.source.Hash, cmp.Or(a.treeRoot, a.projectRoot)
 	if path == "" {
 		a.addToHistory(ctx, run, a.source)
 		return nil

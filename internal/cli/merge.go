@@ -48,6 +48,9 @@ func (a *app) merge(runs []*result.Run, message string) *result.Run {
 		a.warn("the inputs measured different commits, so the merged run records none")
 		merged.Commit, merged.Changes = "", ""
 	}
+	if slices.ContainsFunc(runs, func(r *result.Run) bool { return r.Root != merged.Root }) {
+		merged.Root = ""
+	}
 	type identity struct {
 		result.Labels
 		pkg, stage string

@@ -48,6 +48,12 @@ type History struct {
 	isGit bool
 }
 
+// ProjectOf returns the root of the project that holds dir: the git root, else dir itself.
+func ProjectOf(dir string) string {
+	repo, _ := git.Find(dir)
+	return cmp.Or(repo.Root, git.RealPath(dir))
+}
+
 // Open returns the history of the project that holds dir. It writes nothing.
 func Open(dir string) (*History, error) {
 	state := os.Getenv("XDG_STATE_HOME")
@@ -58,8 +64,8 @@ func Open(dir string) (*History, error) {
 		}
 		state = filepath.Join(home, ".local", "state")
 	}
-	repo, isGit := git.Find(dir)
-	project := cmp.Or(repo.Root, git.RealPath(dir))
+	_, isGit := git.Find(dir)
+	project := ProjectOf(dir)
 	name := fmt.Sprintf("%.40s-%.8x", strings.Trim(filepath.Base(project), `/\:`), sha256.Sum256([]byte(project)))
 	return &History{Project: project, dir: filepath.Join(state, "govgrind", name), isGit: isGit}, nil
 }

@@ -16,7 +16,9 @@ const treeHint = "both sides run in a temporary tree. If a case misses a compile
 // Sides are the results of one suite on two states of a repository.
 type Sides struct {
 	// Commit is the old side's.
-	Commit   string
+	Commit string
+	// Root is where the temporary tree lay, for both sides.
+	Root     string
 	Old, New []*result.Result
 
 	limits map[*result.Result][]diff.Limit
@@ -46,7 +48,7 @@ func (r *Runner) Against(ctx context.Context, s *Suite, rev string) (*Sides, err
 		return sides, err
 	}
 	defer b.close()
-	sides.Commit = commits[0]
+	sides.Commit, sides.Root = commits[0], b.tree.Root
 
 	const newPrefix = "working tree: "
 	r.tell(r.Progress, newPrefix+"copying")
