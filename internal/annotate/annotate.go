@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/history"
 	"github.com/govgrind/govgrind/internal/report"
 )
 
@@ -32,6 +33,8 @@ type Options struct {
 	Context int
 	// Recorded, if known, is when the profile was made. A newer source file gets a warning.
 	Recorded time.Time
+	// Code, if known, gives the project's files as they were measured.
+	Code *history.Code
 }
 
 // A SortKey is an event to rank by.

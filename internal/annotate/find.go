@@ -8,16 +8,68 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/govgrind/govgrind/internal/git"
 )
 
 // maxSource bounds a file that a profile names as source.
 const maxSource = 256 << 20
 
 type sourceText struct {
-	path  string
+	path string
+	// info is nil for a text that is known to be the measured one.
 	info  fs.FileInfo
 	lines []string
+	// moved says that the run measured another copy of the file.
+	moved bool
+}
+
+// find reads the file that the profile calls name: as it was measured, or else as it is today.
+func (a *annotator) find(name string) (*sourceText, error) {
+	file, inProject := a.Code.Locate(name)
+	if !inProject {
+		return find(name, a.Include)
+	}
+	if data, ok := a.Code.Text(file); ok {
+		return &sourceText{path: file.Name, lines: splitLines(data)}, nil
+	}
+	text, err := find(name, a.Include)
+	if err != nil {
+		text, err = read(file.Path)
+	}
+	if err == nil {
+		text.moved = file.Moved && (text.path != name || !filepath.IsAbs(name))
+	}
+	return text, err
+}
+
+// findNamed returns the text of a file that the user gave, and the profile's names for it.
+func (a *annotator) findNamed(name string, files []*recordedFile) (*sourceText, []*recordedFile, error) {
+	text, err := find(name, a.Include)
+	today := git.RealPath(name) // even if it has been deleted since
+	if err == nil {
+		today = git.RealPath(text.path)
+	}
+	ours := slices.DeleteFunc(slices.Clone(files), func(f *recordedFile) bool {
+		file, ok := a.Code.Locate(f.name)
+		return !ok || file.Path != today && f.name != name
+	})
+	if len(ours) > 0 {
+		if text, err := a.find(ours[0].name); err == nil {
+			return text, ours, nil
+		}
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	matched, err := match(name, text, files)
+	if len(matched) > 0 {
+		file, _ := a.Code.Locate(matched[0].name)
+		text.moved = file.Moved && today != matched[0].name
+	}
+	return text, matched, err
 }
 
 // find reads a source file at its own path or under an include folder. There it also tries without
@@ -57,11 +109,14 @@ func read(name string) (*sourceText, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := &sourceText{path: name, info: info}
+	return &sourceText{path: name, info: info, lines: splitLines(data)}, nil
+}
+
+func splitLines(data []byte) (lines []string) {
 	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
-		text.lines = append(text.lines, strings.TrimRight(line, "\r\n"))
+		lines = append(lines, strings.TrimRight(line, "\r\n"))
 	}
-	return text, nil
+	return lines
 }
 
 // match returns the profile's names for a file that the user gave: that name and those that lead to

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/govgrind/govgrind/callgrind"
@@ -13,10 +14,12 @@ import (
 // A Source is the annotated part of a source file.
 type Source struct {
 	// File is the name in the profile, and Path where the text was read.
-	File  string `json:"file"`
-	Path  string `json:"path"`
-	Total Counts `json:"total"`
-	Lines []Line `json:"lines"`
+	File string `json:"file"`
+	Path string `json:"path"`
+	// Measured says that the text comes from the run's commit and changes. Path is then within the project.
+	Measured bool   `json:"as_measured,omitempty"`
+	Total    Counts `json:"total"`
+	Lines    []Line `json:"lines"`
 }
 
 // A Line is a source line with counts or calls, or one near it. Line 0 holds what has no line.
@@ -82,11 +85,12 @@ func (a *annotator) addSources(listed []callgrind.Row) error {
 	}
 	done := map[*recordedFile]bool{}
 	for _, name := range a.Files {
-		text, err := find(name, a.Include)
-		if err != nil {
-			return err
+		if isPython(name) && !slices.ContainsFunc(files, func(f *recordedFile) bool { return isPython(f.name) }) {
+			a.warnf("%s cannot be annotated: Python frames have no line counts. "+
+				"`count --python-frames` counts each function, as a row called py::NAME:FILE", name)
+			continue
 		}
-		matched, err := match(name, text, files)
+		text, matched, err := a.findNamed(name, files)
 		if err != nil {
 			return err
 		} else if len(matched) == 0 && len(files) > 0 {
@@ -98,20 +102,26 @@ func (a *annotator) addSources(listed []callgrind.Row) error {
 			}
 		}
 	}
+	var tally report.MissingSource
 	for _, f := range files {
-		if !a.Auto || !f.listed || done[f] {
-			continue
-		} else if text, err := find(f.name, a.Include); err == nil {
-			a.Sources = append(a.Sources, a.source(f, text))
-		} else {
-			a.Missing = append(a.Missing, f.name)
+		missing := false
+		if a.Auto && f.listed && !done[f] {
+			if text, err := a.find(f.name); err == nil {
+				a.Sources = append(a.Sources, a.source(f, text))
+			} else {
+				a.Missing, missing = append(a.Missing, f.name), true
+			}
 		}
+		tally.Add(f.name, abs(f.total[a.sortedBy[0]]), missing)
 	}
+	a.Warnings = append(a.Warnings, tally.Warnings(a.profile.Total[a.sortedBy[0]])...)
 	return nil
 }
 
+func isPython(name string) bool { return path.Ext(name) == ".py" }
+
 func (a *annotator) source(f *recordedFile, text *sourceText) Source {
-	s := Source{File: f.name, Path: text.path, Total: a.counts(f.total)}
+	s := Source{File: f.name, Path: text.path, Measured: text.info == nil, Total: a.counts(f.total)}
 	add := func(number int) {
 		line := Line{Number: number, Exclusive: a.counts(f.costs[number]), Callees: a.linked(f.calls[number])}
 		if number >= 1 && number <= len(text.lines) {
@@ -134,7 +144,9 @@ func (a *annotator) source(f *recordedFile, text *sourceText) Source {
 	}
 	if last := marked[len(marked)-1]; last > len(text.lines) {
 		a.warnf("%s is not the file that was measured: it has %d lines, but line %d has counts", text.path, len(text.lines), last)
-	} else if !a.Recorded.IsZero() && text.info.ModTime().After(a.Recorded) {
+	} else if text.moved {
+		a.warnf("%s is shown as it is today, and may differ from the copy that was measured", text.path)
+	} else if !s.Measured && !a.Recorded.IsZero() && text.info.ModTime().After(a.Recorded) {
 		a.warnf("%s is newer than the profile, so its lines may have moved", text.path)
 	}
 	return s

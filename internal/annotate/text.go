@@ -39,7 +39,9 @@ func (a *Annotation) WriteText(w io.Writer, shares bool) error {
 	p.table(p.functionRows())
 	for _, source := range a.Sources {
 		title := source.Path
-		if source.Path != source.File {
+		if source.Measured {
+			title += " (as it was measured)"
+		} else if source.Path != source.File {
 			title += " (recorded as " + source.File + ")"
 		}
 		fmt.Fprintf(p, "\n-- %s\n", report.Clean(title))

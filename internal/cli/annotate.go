@@ -13,6 +13,7 @@ import (
 
 	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/internal/annotate"
+	"github.com/govgrind/govgrind/internal/history"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -41,6 +42,9 @@ func (a *app) annotateVerb() *cobra.Command {
 			flags.Files, flags.Recorded = args[min(len(args), 1):], run.Created
 			if info, err := os.Stat(optional(args)); err == nil && run.Created.IsZero() {
 				flags.Recorded = info.ModTime()
+			}
+			if h, err := history.Open("."); err == nil {
+				flags.Code = h.Code(cmd.Context(), run)
 			}
 			failed := a.announce(results)
 			return cmp.Or(a.annotate(results, flags), failed)

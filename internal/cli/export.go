@@ -65,7 +65,7 @@ func (a *app) exportVerb() *cobra.Command {
 			}
 			return a.writeExport(cmd.Context(), output, func(w io.Writer) ([]string, error) {
 				if format == formatHTML {
-					return a.writeReport(w, run, &subject)
+					return a.writeReport(cmd.Context(), w, run, &subject)
 				}
 				return export.Write(w, format, run.Results, subject.Options)
 			})
@@ -130,17 +130,18 @@ func (s *subjectFlags) open(ctx context.Context, a *app, input string) (*result.
 }
 
 // webOptions returns the options for a browser. The caller closes their Sources.
-func (s *subjectFlags) webOptions() (web.Options, error) {
+func (s *subjectFlags) webOptions(ctx context.Context, run *result.Run) (web.Options, error) {
 	project := "."
+	var code *history.Code
 	if h, err := history.Open("."); err == nil {
-		project = h.Project
+		project, code = h.Project, h.Code(ctx, run)
 	}
-	sources, err := web.OpenSources(project, s.include)
+	sources, err := web.OpenSources(project, s.include, code)
 	return web.Options{Options: s.Options, Sources: sources}, err
 }
 
-func (a *app) writeReport(w io.Writer, run *result.Run, subject *subjectFlags) ([]string, error) {
-	opts, err := subject.webOptions()
+func (a *app) writeReport(ctx context.Context, w io.Writer, run *result.Run, subject *subjectFlags) ([]string, error) {
+	opts, err := subject.webOptions(ctx, run)
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (a *app) viewVerb() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			opts, err := subject.webOptions()
+			opts, err := subject.webOptions(cmd.Context(), run)
 			if err != nil {
 				return err
 			}

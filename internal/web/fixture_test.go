@@ -87,7 +87,7 @@ func folder(t testing.TB, files ...string) string {
 
 func sources(t testing.TB, project string, include ...string) *web.Sources {
 	t.Helper()
-	s, err := web.OpenSources(project, include)
+	s, err := web.OpenSources(project, include, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

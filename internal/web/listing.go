@@ -14,6 +14,8 @@ import (
 // contextLines is how many lines surround those with counts. The rest of a file is not embedded.
 const contextLines = 5
 
+const mayDiffer = "is shown as it is today, and may differ from the copy that was measured"
+
 // sourceData holds the annotated source of a profile.
 type sourceData struct {
 	// Files has the costliest first.
@@ -46,16 +48,17 @@ type recordedFile struct {
 	size int64
 }
 
-func newSourceData(p *cases.Profile, event int, recorded time.Time, sources *Sources) sourceData {
+func newSourceData(p *cases.Profile, event int, recorded time.Time, sources *Sources) (data sourceData, warnings []string) {
 	size := func(cost callgrind.Cost) int64 { return abs(cost[event]) }
 	if p.Compared {
 		size = func(cost callgrind.Cost) int64 { return abs(cost[event] - cost[p.Base(event)]) }
 	}
-	var data sourceData
+	var tally report.MissingSource
 	listed := map[string]int{}
 	files := recordedFiles(p.Profile, size)
 	for _, f := range largestFirst(files) {
-		if text := sources.find(f.name); text != nil {
+		text := sources.find(f.name)
+		if tally.Add(f.name, f.size, text == nil); text != nil {
 			listed[f.name], data.Files = len(data.Files), append(data.Files, f.list(text, recorded, len(p.Events)))
 		}
 	}
@@ -74,7 +77,7 @@ func newSourceData(p *cases.Profile, event int, recorded time.Time, sources *Sou
 			}
 		}
 	}
-	return data
+	return data, tally.Warnings(size(p.Total))
 }
 
 func recordedFiles(p *callgrind.Profile, size func(callgrind.Cost) int64) map[string]*recordedFile {
@@ -117,21 +120,23 @@ func largestFirst(files map[string]*recordedFile) []*recordedFile {
 }
 
 func (f *recordedFile) list(text *sourceFile, recorded time.Time, columns int) *listing {
-	l := &listing{Name: f.name}
+	l, lines := &listing{Name: f.name}, text.lines()
 	marked := slices.AppendSeq(slices.Collect(maps.Keys(f.self)), maps.Keys(f.calls))
 	slices.Sort(marked)
 	next := 1
 	for _, number := range slices.Compact(marked) {
-		if number > len(text.lines) {
+		if number > len(lines) {
 			l.add(f, number, "", columns)
 			continue
 		}
-		for next = max(next, number-contextLines); next <= min(number+contextLines, len(text.lines)); next++ {
-			l.add(f, next, text.lines[next-1], columns)
+		for next = max(next, number-contextLines); next <= min(number+contextLines, len(lines)); next++ {
+			l.add(f, next, lines[next-1], columns)
 		}
 	}
-	if l.Numbers[len(l.Numbers)-1] > len(text.lines) {
+	if l.Numbers[len(l.Numbers)-1] > len(lines) {
 		l.Warning = "lines past the end of this file have counts, so it is not the file that was measured"
+	} else if text.moved {
+		l.Warning = "this file " + mayDiffer
 	} else if !recorded.IsZero() && text.modified.After(recorded) {
 		l.Warning = "this file is newer than the run, so its lines may have moved"
 	}

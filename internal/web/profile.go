@@ -82,7 +82,8 @@ func newProfileData(c cases.Case, recorded time.Time, frames int, opts Options) 
 		}
 		data.Flame = newFlameData(p, stacks, frames)
 	}
-	data.Sources = newSourceData(p, event, recorded, opts.Sources)
+	sources, warnings := newSourceData(p, event, recorded, opts.Sources)
+	data.Sources, data.Warnings = sources, append(data.Warnings, warnings...)
 	if slices.ContainsFunc(p.Total, func(count int64) bool { return abs(count) > exactInBrowser }) {
 		data.Warnings = append(data.Warnings, "a browser rounds counts above 2^53 to 16 digits; `govgrind show` has them all")
 	}

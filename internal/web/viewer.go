@@ -14,6 +14,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/govgrind/govgrind/export"
+	"github.com/govgrind/govgrind/internal/report"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -37,7 +38,10 @@ func NewViewer(results []*result.Result, opts Options) (viewer http.Handler, war
 	if err != nil {
 		return nil, nil, err
 	}
-	locateSources(p, opts.Sources)
+	doubts, err := locateSources(p, opts.Sources)
+	if err != nil {
+		return nil, nil, err
+	}
 	// The flame graph's page holds every sample, and there are far fewer without source lines.
 	coarse := p.Copy()
 	if err := coarse.Aggregate(true, true, false, false, false, false); err != nil {
@@ -48,7 +52,7 @@ func NewViewer(results []*result.Result, opts Options) (viewer http.Handler, war
 		return nil, nil, err
 	}
 	pages, err := pprofPages(p)
-	return viewerPages(pages, coarsePages["/flamegraph"]), warnings, err
+	return viewerPages(pages, coarsePages["/flamegraph"]), append(warnings, doubts...), err
 }
 
 // pprofPages returns the handlers of pprof's web interface, by path.
@@ -65,17 +69,36 @@ func pprofPages(p *profile.Profile) (pages map[string]http.Handler, err error) {
 }
 
 // locateSources points pprof at the source files that may be shown, and away from all others.
-func locateSources(p *profile.Profile, sources *Sources) {
+func locateSources(p *profile.Profile, sources *Sources) (warnings []string, err error) {
+	costs, total := fileCosts(p)
+	var tally report.MissingSource
 	paths := map[string]string{"": ""}
 	for _, f := range p.Function {
 		if _, ok := paths[f.Filename]; !ok {
-			paths[f.Filename] = f.Filename + " (see -I)"
-			if file := sources.find(f.Filename); file != nil {
-				paths[f.Filename] = file.path
+			file := sources.find(f.Filename)
+			if tally.Add(f.Filename, abs(costs[f.Filename]), file == nil); file == nil {
+				paths[f.Filename] = f.Filename + " (see -I)"
+			} else if paths[f.Filename], err = sources.onDisk(file); err != nil {
+				return nil, err
+			} else if file.moved {
+				warnings = append(warnings, file.path+" "+mayDiffer)
 			}
 		}
 		f.Filename = paths[f.Filename]
 	}
+	return append(warnings, tally.Warnings(total)...), nil
+}
+
+// fileCosts returns the exclusive cost of each file, and of all, in the event that pprof shows first.
+func fileCosts(p *profile.Profile) (costs map[string]int64, total int64) {
+	costs = map[string]int64{}
+	event, _ := p.SampleIndexByName("") // the empty name always fits
+	for _, s := range p.Sample {
+		if total += s.Value[event]; len(s.Location) > 0 && len(s.Location[0].Line) > 0 {
+			costs[s.Location[0].Line[0].Function.Filename] += s.Value[event]
+		}
+	}
+	return costs, total
 }
 
 func viewerPages(pages map[string]http.Handler, coarseFlame http.Handler) http.Handler {

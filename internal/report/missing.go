@@ -1,0 +1,29 @@
+package report
+
+import "fmt"
+
+// MissingSource tallies the cost of a profile's files, to tell whether those that were not found matter.
+type MissingSource struct {
+	all, missing, most int64
+	costliest          string
+}
+
+// Add notes the size of a file's cost, or of its change.
+func (m *MissingSource) Add(name string, size int64, missing bool) {
+	if m.all += size; !missing {
+		return
+	}
+	if m.missing += size; size > m.most {
+		m.most, m.costliest = size, name
+	}
+}
+
+// Warnings has one if the missing files hold most of the cost. The total includes code without a file.
+func (m *MissingSource) Warnings(total int64) []string {
+	whole := max(m.all, total, -total)
+	if m.missing <= whole/2 {
+		return nil
+	}
+	return []string{fmt.Sprintf("most of the cost lies in source that was not found, %s in %s; -I DIR adds a folder to search",
+		Percent(m.most, whole), m.costliest)}
+}
