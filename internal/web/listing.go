@@ -133,11 +133,12 @@ func (f *recordedFile) list(text *sourceFile, recorded time.Time, columns int) *
 			l.add(f, next, lines[next-1], columns)
 		}
 	}
-	if l.Numbers[len(l.Numbers)-1] > len(lines) {
+	switch {
+	case l.Numbers[len(l.Numbers)-1] > len(lines):
 		l.Warning = "lines past the end of this file have counts, so it is not the file that was measured"
-	} else if text.moved {
+	case text.moved:
 		l.Warning = "this file " + mayDiffer
-	} else if !recorded.IsZero() && text.modified.After(recorded) {
+	case !recorded.IsZero() && text.modified.After(recorded):
 		l.Warning = "this file is newer than the run, so its lines may have moved"
 	}
 	return l

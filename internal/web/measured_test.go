@@ -32,7 +32,8 @@ func TestMeasuredSourceIsShownButNothingHidden(t *testing.T) {
 	t.Setenv("TMPDIR", temporary)
 	_, viewed := get(t, view(t, opts, r)+"/source?f=f", "")
 	for name, page := range map[string]string{"viewer": viewed, "report": report(t, opts, r)} {
-		if !strings.Contains(page, "measured words") || strings.Contains(page, "later words") || strings.Contains(page, "private words") {
+		if !strings.Contains(page, "measured words") || strings.Contains(page, "later words") ||
+			strings.Contains(page, "private words") {
 			t.Errorf("the %s should show the committed app.c, and nothing else", name)
 		}
 	}
