@@ -51,6 +51,8 @@ type Options struct {
 // A Comparison is the change of one case. Its labels are those of the new side, if there is one.
 type Comparison struct {
 	result.Labels
+	// OldName is the old side's name, if it is another: two single results pair whatever their names.
+	OldName string            `json:"old_name,omitempty"`
 	Package string            `json:"package,omitempty"`
 	Stage   string            `json:"stage,omitempty"`
 	Params  map[string]string `json:"params,omitempty"`
@@ -117,6 +119,9 @@ func Compare(older, newer []*result.Result, opts Options) ([]*Comparison, error)
 func (c *Comparison) fill(older, newer *result.Result, limits []Limit, opts Options) (unused []Limit, err error) {
 	if older == nil || newer == nil {
 		return nil, c.fillOneSide(older, newer, len(limits) > 0, opts)
+	}
+	if older.Name != newer.Name {
+		c.OldName = older.Name
 	}
 	if older.Error != "" && older.Error == newer.Error && !newer.Skipped {
 		return nil, errors.New("both sides failed: " + newer.Error)
@@ -197,7 +202,12 @@ func (c *Comparison) compareCounts(older, newer *result.Result, scale scaling, o
 func (c *Comparison) warnAboutSides(older, newer *result.Result) {
 	var differences []string
 	for _, key := range slices.Sorted(maps.Keys(newer.Toolchain)) {
-		if before, ok := older.Toolchain[key]; ok && before != newer.Toolchain[key] {
+		switch before, ok := older.Toolchain[key]; {
+		case !ok || before == newer.Toolchain[key]:
+		case key == "only":
+			c.warn("the sides count different things: the old one %s, and the new one %s",
+				scope(before), scope(newer.Toolchain[key]))
+		default:
 			differences = append(differences, fmt.Sprintf("%s was %q and is %q", key, before, newer.Toolchain[key]))
 		}
 	}
@@ -213,6 +223,14 @@ func (c *Comparison) warnAboutSides(older, newer *result.Result) {
 	if older.Inexact || newer.Inexact {
 		c.warn("the counts are not exact: another run of the same code may differ")
 	}
+}
+
+// scope describes the part of a command that was counted.
+func scope(only string) string {
+	if only == "" {
+		return "the whole program"
+	}
+	return "only what runs inside " + only
 }
 
 func (c *Comparison) warn(format string, args ...any) {

@@ -175,3 +175,13 @@ func TestTimings(t *testing.T) {
 		t.Error("a timing tripped a limit on instructions")
 	}
 }
+
+func TestSidesThatAreNotTheSameCase(t *testing.T) {
+	whole, part := total("app", 100), total("app (only f)", 10)
+	whole.Toolchain, part.Toolchain = map[string]string{"only": ""}, map[string]string{"only": "f"}
+	c := compareOne(t, whole, part, diff.Options{})
+	const want = "the sides count different things: the old one the whole program, and the new one only what runs inside f"
+	if c.OldName != "app" || len(c.Warnings) != 1 || c.Warnings[0] != want {
+		t.Errorf("got %q and %q", c.OldName, c.Warnings)
+	}
+}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -94,7 +95,12 @@ and compiler clones. OLD and NEW are each an INPUT, and default to @2 and @1.
 				return err
 			}
 			a.warn(warningsOf(slices.Concat(sides[0], sides[1]))...)
-			return a.printComparisons(comparisons, nil, f, view)
+			err = a.printComparisons(comparisons, nil, f, view)
+			paired := len(comparisons) < len(sides[0])+len(sides[1])
+			if err == nil && !paired && len(sides[0]) > 0 && len(sides[1]) > 0 && !f.allowRemoved {
+				return fmt.Errorf("nothing could be compared: %s and %s have no case in common", inputs[0], inputs[1])
+			}
+			return err
 		},
 	}
 	f.register(cmd.Flags())
@@ -129,16 +135,12 @@ func (a *app) warningsSoFar() []string { return slices.Sorted(maps.Keys(a.warned
 
 func (a *app) announceComparisons(comparisons []*diff.Comparison) (outcome error) {
 	a.stderr.clear()
+	cases := make([]*result.Result, len(comparisons))
+	for i, c := range comparisons {
+		cases[i] = &result.Result{Labels: c.Labels, Package: c.Package, Stage: c.Stage, Threads: c.Threads, Warnings: c.Warnings}
+	}
+	a.warn(warningsOf(cases)...)
 	for _, c := range comparisons {
-		for _, warning := range c.Warnings {
-			lacks := func(other *diff.Comparison) bool {
-				return other.Delta != nil && !slices.Contains(other.Warnings, warning)
-			}
-			if slices.ContainsFunc(comparisons, lacks) {
-				warning = c.Name + ": " + warning
-			}
-			a.warn(warning)
-		}
 		if c.Error != "" {
 			message := c.Name + ": " + c.Error
 			if c.Status == diff.Removed || c.Status == diff.Skipped {

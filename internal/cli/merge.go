@@ -51,15 +51,10 @@ func (a *app) merge(runs []*result.Run, message string) *result.Run {
 	if slices.ContainsFunc(runs, func(r *result.Run) bool { return r.Root != merged.Root }) {
 		merged.Root = ""
 	}
-	type identity struct {
-		result.Labels
-		pkg, stage string
-		threads    int
-	}
-	seen := make(map[identity]bool)
+	seen := make(map[caseID]bool)
 	for _, run := range runs {
 		for _, r := range run.Results {
-			id := identity{r.Labels, r.Package, r.Stage, r.Threads}
+			id := idOf(r)
 			if seen[id] {
 				a.warn(r.Name + " is there more than once; all are kept, and diff pairs them in order")
 			}

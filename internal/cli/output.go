@@ -71,14 +71,32 @@ func about(r *result.Result) string {
 	return report.Shorten(r.Name, 80) + ": "
 }
 
-// warningsOf returns each warning once, with the names of its results unless it is about them all.
+// A caseID is what a case has in common with itself in another run.
+type caseID struct {
+	result.Labels
+	pkg, stage string
+	threads    int
+}
+
+func idOf(r *result.Result) caseID { return caseID{r.Labels, r.Package, r.Stage, r.Threads} }
+
+// warningsOf returns each warning once, with the names of its cases unless it is about them all.
+// The results may hold a case twice, as the two sides of a comparison do.
 func warningsOf(results []*result.Result) (warnings []string) {
-	names, measured := make(map[string][]string), 0
+	type mention struct {
+		caseID
+		warning string
+	}
+	names, measured, seen := make(map[string][]string), make(map[caseID]bool), make(map[mention]bool)
 	for _, r := range results {
 		if r.Error == "" {
-			measured++
+			measured[idOf(r)] = true
 		}
 		for _, warning := range r.Warnings {
+			if seen[mention{idOf(r), warning}] {
+				continue
+			}
+			seen[mention{idOf(r), warning}] = true
 			if names[warning] = append(names[warning], report.Shorten(r.Name, 60)); len(names[warning]) == 1 {
 				warnings = append(warnings, warning)
 			}
@@ -86,7 +104,7 @@ func warningsOf(results []*result.Result) (warnings []string) {
 	}
 	for i, warning := range warnings {
 		switch about := names[warning]; {
-		case len(about) >= measured:
+		case len(about) >= len(measured):
 		case len(about) > 3:
 			warnings[i] = fmt.Sprintf("%s and %d more: %s", strings.Join(about[:2], ", "), len(about)-2, warning)
 		default:

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -12,8 +13,8 @@ import (
 // briefTop is how many functions are listed for each of several cases, unless told.
 const briefTop = 8
 
-// Diff prints one comparison in full, or an overview of several and then those that changed.
-// Errors and warnings are not printed.
+// Diff prints one comparison in full, or an overview of several and then those that changed, the
+// worst first. Errors and warnings are not printed.
 func Diff(w io.Writer, comparisons []*diff.Comparison, view View, colour bool) error {
 	var text bytes.Buffer
 	names := caseNames(comparisons)
@@ -29,7 +30,8 @@ func Diff(w io.Writer, comparisons []*diff.Comparison, view View, colour bool) e
 			view.Top = briefTop
 		}
 	}
-	for i, c := range comparisons {
+	for _, i := range worstFirst(comparisons) {
+		c := comparisons[i]
 		if len(comparisons) > 1 {
 			if len(c.Functions) == 0 && !c.Exceeded {
 				continue
@@ -60,6 +62,38 @@ func listedRows(c *diff.Comparison, view View) (shown, rest []diff.Row) {
 	return rows[:view.Limit(len(rows))], rows[view.Limit(len(rows)):]
 }
 
+// worstFirst returns the indexes of comparisons, by their gravity and then by their relative growth.
+func worstFirst(comparisons []*diff.Comparison) []int {
+	order := make([]int, len(comparisons))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(i, j int) int {
+		a, b := comparisons[i], comparisons[j]
+		return cmp.Or(cmp.Compare(gravity(b), gravity(a)), cmp.Compare(relativeDelta(b), relativeDelta(a)))
+	})
+	return order
+}
+
+func gravity(c *diff.Comparison) int {
+	switch {
+	case c.Error != "":
+		return 3
+	case c.Exceeded:
+		return 2
+	case hasChanged(c) || c.Status != "":
+		return 1
+	}
+	return 0
+}
+
+func relativeDelta(c *diff.Comparison) float64 {
+	if c.Delta == nil {
+		return 0
+	}
+	return float64(*c.Delta) / float64(max(*c.Old, -*c.Old, 1))
+}
+
 func troubled(c *diff.Comparison) bool { return c.Exceeded || c.Error != "" }
 
 func paint(text string, alarm bool) string {
@@ -79,12 +113,18 @@ func diffOverview(comparisons []*diff.Comparison, names []string) *Table {
 
 func diffDetail(w *bytes.Buffer, c *diff.Comparison, name string, view View, colour bool) error {
 	answer := change(c)
-	fmt.Fprintf(w, "%s   %s\n", Shorten(name, max(Width-3-Columns(answer), narrowest)), answer)
+	if room := max(Width-3-Columns(answer), narrowest); c.OldName != "" && Columns(name) > room {
+		fmt.Fprintf(w, "%s\n  %s\n", Shorten(name, Width), answer)
+	} else {
+		fmt.Fprintf(w, "%s   %s\n", Shorten(name, room), answer)
+	}
 	if c.Delta != nil && c.Number > 1 && *c.Delta != 0 {
 		fmt.Fprintf(w, "  each    %s → %s per iteration × %s\n",
 			PerIteration(*c.Old, c.Number), PerIteration(*c.New, c.Number), Commas(c.Number))
 	}
-	if c.Delta != nil && c.Time != nil {
+	if timesVary(c) {
+		fmt.Fprintf(w, "  native  %s (times vary)\n", medians(c.Time))
+	} else if c.Delta != nil && c.Time != nil {
 		fmt.Fprintf(w, "  native  %s\n", timeChange(c.Time))
 	}
 	for _, v := range c.Limits {

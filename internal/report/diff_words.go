@@ -9,22 +9,21 @@ import (
 	"github.com/govgrind/govgrind/diff"
 )
 
-// verdict sums comparisons up in a line.
+// verdict sums comparisons up in a line. It counts each case once, under the first thing that holds.
 func verdict(comparisons []*diff.Comparison) string {
 	var parts []string
+	rest := slices.Clone(comparisons)
 	note := func(what string, holds func(*diff.Comparison) bool) {
-		var n int64
-		for _, c := range comparisons {
-			if holds(c) {
-				n++
-			}
-		}
-		if n > 0 {
-			parts = append(parts, Commas(n)+" "+what)
+		before := len(rest)
+		if rest = slices.DeleteFunc(rest, holds); len(rest) < before {
+			parts = append(parts, Commas(int64(before-len(rest)))+" "+what)
 		}
 	}
 	note("could not be judged", func(c *diff.Comparison) bool { return c.Error != "" })
 	note("exceeded a limit", func(c *diff.Comparison) bool { return c.Exceeded })
+	if len(parts) > 0 {
+		note("more changed", hasChanged)
+	}
 	note("changed", hasChanged)
 	for _, status := range []diff.Status{diff.Added, diff.Removed, diff.Skipped} {
 		note(string(status), func(c *diff.Comparison) bool { return c.Status == status })
@@ -38,8 +37,19 @@ func verdict(comparisons []*diff.Comparison) string {
 		return "Failed. " + summary
 	case slices.ContainsFunc(comparisons, func(c *diff.Comparison) bool { return len(c.Limits) > 0 }):
 		return "Passed. " + summary + "; no limit was exceeded"
+	case len(comparisons) > 0 && !slices.ContainsFunc(comparisons, compared):
+		return "Nothing could be compared. " + summary
 	}
 	return summary
+}
+
+func compared(c *diff.Comparison) bool { return c.Delta != nil || c.Time != nil }
+
+// timesVary reports whether a case's times merely accompany its counts. The test of their samples
+// knows nothing of the noise between two runs, so it is shown only where a limit rests on it.
+func timesVary(c *diff.Comparison) bool {
+	judged := slices.ContainsFunc(c.Limits, func(v diff.Verdict) bool { return v.Event == "time" })
+	return c.Delta != nil && c.Time != nil && !judged
 }
 
 func hasChanged(c *diff.Comparison) bool {
@@ -62,6 +72,10 @@ func caseNames(comparisons []*diff.Comparison) []string {
 		if len(packages) > 1 && c.Package != "" {
 			names[i] = c.Package[strings.LastIndex(c.Package, "/")+1:] + "." + names[i]
 		}
+		if c.OldName != "" {
+			const each = (Width - 3) / 2
+			names[i] = Shorten(c.OldName, each) + " → " + Shorten(names[i], each)
+		}
 		if len(threads) > 1 && c.Threads > 1 {
 			names[i] += " · " + Plural(int64(c.Threads), "thread")
 		}
@@ -81,7 +95,9 @@ func summaryCells(c *diff.Comparison) []string {
 	if c.Delta != nil {
 		cells[2], cells[3] = Signed(*c.Delta), growth(float64(*c.Old), float64(*c.New))
 	}
-	if c.Time != nil {
+	if timesVary(c) {
+		cells[4] = strings.TrimSpace(growth(c.Time.Old, c.Time.New) + " (varies)")
+	} else if c.Time != nil {
 		if cells[4] = "~"; c.Time.Significant {
 			cells[4] = growth(c.Time.Old, c.Time.New)
 		}
@@ -132,8 +148,12 @@ func change(c *diff.Comparison) string {
 	return "not measured"
 }
 
+func medians(t *diff.TimeChange) string {
+	return fmt.Sprintf("%s → %s %s", Decimal(t.Old, 1), Decimal(t.New, 1), Shorten(t.Unit, 8))
+}
+
 func timeChange(t *diff.TimeChange) string {
-	figures := fmt.Sprintf("%s → %s %s", Decimal(t.Old, 1), Decimal(t.New, 1), Shorten(t.Unit, 8))
+	figures := medians(t)
 	if t.P < 0.001 {
 		return fmt.Sprintf("%s   %s (p<0.001)", figures, growth(t.Old, t.New))
 	} else if t.Significant {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -23,12 +22,11 @@ const (
 // a table of the cases with the worst first, and the functions folded beneath each case.
 func Markdown(w io.Writer, comparisons []*diff.Comparison, warnings []string, view View) error {
 	names := make(map[*diff.Comparison]string)
-	for i, name := range caseNames(comparisons) {
-		names[comparisons[i]] = code(name)
+	plain, sorted := caseNames(comparisons), make([]*diff.Comparison, len(comparisons))
+	for place, i := range worstFirst(comparisons) {
+		sorted[place], names[comparisons[i]] = comparisons[i], code(plain[i])
 	}
-	comparisons = slices.SortedStableFunc(slices.Values(comparisons), func(a, b *diff.Comparison) int {
-		return cmp.Compare(gravity(b), gravity(a))
-	})
+	comparisons = sorted
 	var text strings.Builder
 	fmt.Fprintf(&text, "### govgrind: %s\n", verdict(comparisons))
 	markdownWarnings(&text, warnings)
@@ -46,18 +44,6 @@ func Markdown(w io.Writer, comparisons []*diff.Comparison, warnings []string, vi
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
-}
-
-func gravity(c *diff.Comparison) int {
-	switch {
-	case c.Error != "":
-		return 3
-	case c.Exceeded:
-		return 2
-	case hasChanged(c) || c.Status != "":
-		return 1
-	}
-	return 0
 }
 
 // markdownWarnings folds nothing away, since a warning may say that the verdict misses a change.
