@@ -38,7 +38,7 @@ func (r Repo) Checkout(ctx context.Context, commit, dir string) error {
 	return err
 }
 
-// borrow makes dir an empty repository that has r's objects and tags.
+// borrow makes dir an empty repository that has r's objects, tags and view of the history.
 func (r Repo) borrow(ctx context.Context, dir string) (Repo, error) {
 	clone := Repo{Root: dir}
 	out, err := r.run(ctx, "rev-parse", "--show-object-format", "--git-common-dir")
@@ -59,17 +59,19 @@ func (r Repo) borrow(ctx context.Context, dir string) (Repo, error) {
 	if err := os.WriteFile(alternates, []byte(filepath.Join(source, "objects")+"\n"), 0o666); err != nil {
 		return clone, err
 	}
-	shallow, err := os.ReadFile(filepath.Join(source, "shallow"))
-	if err == nil {
-		err = os.WriteFile(filepath.Join(dir, ".git", "shallow"), shallow, 0o666)
+	for _, name := range []string{"shallow", "info/grafts"} {
+		content, err := os.ReadFile(filepath.Join(source, name))
+		if to := filepath.Join(dir, ".git", name); err == nil {
+			err = errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.WriteFile(to, content, 0o666))
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return clone, err
+		}
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return clone, err
-	}
-	tags, err := r.run(ctx, "for-each-ref", "--format=create %(refname) %(objectname)", "refs/tags")
-	if tags != "" && err == nil {
+	refs, err := r.run(ctx, "for-each-ref", "--format=create %(refname) %(objectname)", "refs/tags", "refs/replace")
+	if refs != "" && err == nil {
 		create := clone.command("update-ref", "--stdin")
-		create.Stdin = strings.NewReader(tags + "\n")
+		create.Stdin = strings.NewReader(refs + "\n")
 		_, err = output(ctx, create)
 	}
 	return clone, err

@@ -86,3 +86,31 @@ func TestBisect(t *testing.T) {
 		}
 	}
 }
+
+func TestResolveSearchesMessages(t *testing.T) {
+	repo := gittest.New(t, "echo 1 >f; commit needle; echo 2 >f; commit")
+	if commit, err := repo.Resolve(t.Context(), ":/needle"); commit != gittest.Run(t, repo.Root, "git rev-parse HEAD~") {
+		t.Errorf("got %q, %v", commit, err)
+	}
+}
+
+func TestACheckoutHasTheReplacedHistory(t *testing.T) {
+	for _, cut := range []string{"git replace --graft HEAD~", "mkdir -p .git/info; git rev-parse HEAD~ >.git/info/grafts"} {
+		repo, dir := gittest.New(t, "for i in 1 2 3; do echo $i >f; commit; done; "+cut), t.TempDir()
+		if err := repo.Checkout(t.Context(), gittest.Run(t, repo.Root, "git rev-parse HEAD 2>/dev/null"), dir); err != nil {
+			t.Fatal(err)
+		}
+		if got := gittest.Run(t, dir, "git rev-list --count HEAD 2>/dev/null"); got != "2" {
+			t.Errorf("after %s, there are %s commits", cut, got)
+		}
+	}
+}
+
+func TestTheFilesOfAnUncommittedSubmoduleAreNew(t *testing.T) {
+	library := gittest.New(t, "echo 1 >lib.c; commit")
+	repo := gittest.New(t, "echo 1 >f; commit; git -c protocol.file.allow=always submodule -q add "+library.Root+" lib")
+	status, err := repo.Status(t.Context(), gittest.Run(t, repo.Root, "git rev-parse HEAD"))
+	if got := fmt.Sprint(status.Untracked); err != nil || got != "[lib/lib.c]" {
+		t.Errorf("got %+v, %v", status, err)
+	}
+}

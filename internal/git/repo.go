@@ -101,7 +101,10 @@ func (r Repo) lookUp(ctx context.Context, rev string) (string, error) {
 	if rev == "" || strings.HasPrefix(rev, "-") || strings.HasPrefix(rev, "^") {
 		return "", nil
 	}
-	commit, err := r.run(ctx, "rev-parse", "--verify", "--quiet", rev+"^{commit}")
+	if !strings.HasPrefix(rev, ":/") { // all that follows those two is a pattern for a commit's message
+		rev += "^{commit}"
+	}
+	commit, err := r.run(ctx, "rev-parse", "--verify", "--quiet", rev)
 	if saidNo(err) {
 		return "", nil
 	}

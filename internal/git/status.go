@@ -15,7 +15,8 @@ import (
 type Status struct {
 	// Changed lists the tracked files that were edited, added or deleted.
 	Changed []string
-	// Untracked lists the files that are neither tracked nor ignored, and nested repositories.
+	// Untracked lists the files that are neither tracked nor ignored, nested repositories, and the
+	// files of submodules that are not committed yet.
 	Untracked []string
 }
 
@@ -63,7 +64,39 @@ func (r Repo) addStatus(ctx context.Context, status *Status, prefix, base string
 			return err
 		}
 	}
+	if err != nil {
+		return err
+	}
+	added, err := r.addedSubmoduleFiles(ctx, modules)
+	for _, name := range added {
+		status.Untracked = append(status.Untracked, path.Join(prefix, name))
+	}
 	return err
+}
+
+// addedSubmoduleFiles lists the files of the submodules that are in the index, and not among the
+// committed ones.
+func (r Repo) addedSubmoduleFiles(ctx context.Context, committed []submodule) (names []string, err error) {
+	if _, err := os.Stat(filepath.Join(r.Root, ".gitmodules")); err != nil {
+		return nil, nil //nolint:nilerr // without the file there are none
+	}
+	entries, err := r.list(ctx, "ls-files", "--stage", "-z")
+	for _, entry := range entries {
+		_, folder, _ := strings.Cut(entry, "\t")
+		module := Repo{Root: filepath.Join(r.Root, folder)}
+		if !strings.HasPrefix(entry, "160000 ") || !hasRepo(module.Root) ||
+			slices.ContainsFunc(committed, func(m submodule) bool { return m.path == folder }) {
+			continue
+		}
+		files, err := module.list(ctx, "ls-files", "--cached", "--others", "--exclude-standard", "-z")
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range files {
+			names = append(names, path.Join(folder, file))
+		}
+	}
+	return names, err
 }
 
 // hiddenEdits lists the changed files that git status passes over, because they are marked
