@@ -71,6 +71,9 @@ func ParseEvents(list string) ([]Event, error) {
 			return nil, fmt.Errorf("unknown event %q; the known events are\n%s", name, KnownEvents())
 		}
 		event.Name, event.userOnly, event.kernelOnly = name, mode == "u", mode == "k"
+		if event.isClock() && (event.userOnly || event.kernelOnly) || event.userOnly && event.happensInKernel() {
+			return nil, fmt.Errorf("the kernel does not count %s by mode: write it without :%s", base, mode)
+		}
 		events = append(events, event)
 	}
 	return events, nil
@@ -120,5 +123,5 @@ func KnownEvents() string {
 		"\n  cache     one of " + strings.Join(cacheNames, " ") + ", a hyphen, and" +
 		"\n            one of " + strings.Join(slices.Concat(cacheOperations...), " ") +
 		"\n  raw       r and a hexadecimal code, such as r01c4" +
-		"\n  Add :u or :k to count only user or kernel mode."
+		"\n  Add :u or :k to count only user or kernel mode; a clock cannot be split so."
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/govgrind/govgrind/cycles"
@@ -76,6 +77,9 @@ func attach(opts Options) (*monitor, error) {
 			return nil, errors.Join(err, cache.close())
 		}
 		m.sources = []source{newWallCycles(opts.Warn), events, newCPU(opts, tree, threads), memory{tree}, cache}
+		if user := os.Geteuid(); user != 0 && (opts.BeforeExec || ownsProcess(opts.PID)) {
+			m.sources = append(m.sources, setuidWatch{tree, user, opts.Warn})
+		}
 	}
 	m.start = time.Now()
 	return m, nil

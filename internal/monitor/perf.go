@@ -94,11 +94,14 @@ func (c *counter) close() {
 // perfEvents has a column for each event that the user chose.
 type perfEvents struct {
 	counters []*counter
-	warn     func(string)
+	// hybrid says that the processor has efficiency cores, on which hardware events do not count.
+	hybrid bool
+	warn   func(string)
 }
 
 func openEvents(opts Options, threads []int) (*perfEvents, error) {
-	p := &perfEvents{warn: opts.Warn}
+	_, err := os.Stat("/sys/devices/cpu_atom")
+	p := &perfEvents{hybrid: err == nil, warn: opts.Warn}
 	var unsupported, refused, userOnly []string
 	for _, event := range opts.Events {
 		counter, reduced, err := openCounter(event, threads, opts.BeforeExec)
@@ -145,7 +148,11 @@ func (p *perfEvents) columns() []column {
 func (p *perfEvents) sample(cells []cell, _ time.Duration) []cell {
 	for _, counter := range p.counters {
 		count, multiplexed := counter.read()
-		if multiplexed {
+		if multiplexed && p.hybrid {
+			p.warn("hardware events count on this processor's performance cores only, so their values are scaled " +
+				"estimates, or empty: pin the target to the CPUs in /sys/devices/cpu_core/cpus, and then, " +
+				"if this warning stays, ask for fewer events")
+		} else if multiplexed {
 			p.warn("the events take turns on the hardware counters, so their values are scaled estimates, " +
 				"and empty where an event got no turn: ask for fewer events to get exact counts")
 		}

@@ -118,3 +118,33 @@ func TestRefusalNamesTheSetting(t *testing.T) {
 		t.Errorf("got %v and %q, want an empty cell and one explanation", got, warned.list)
 	}
 }
+
+func TestAModeThatTheKernelIgnoresIsRefused(t *testing.T) {
+	for list, refused := range map[string]bool{
+		"task-clock:u": true, "cpu-clock:k": true, "cs:u": true, "cs:k,task-clock:uk,faults:u": false,
+	} {
+		if _, err := ParseEvents(list); (err != nil) != refused {
+			t.Errorf("%s: got %v", list, err)
+		}
+	}
+}
+
+func TestTimeOnEfficiencyCoresIsExplained(t *testing.T) {
+	var warned warnings
+	events := &perfEvents{hybrid: true, warn: warned.add, counters: []*counter{{
+		last: make([]reading, 1), files: []io.ReadCloser{replay(reading{0, 10, 0})},
+	}}}
+	if got := events.sample(nil, time.Second)[0]; got.known || warned.count("performance cores only") != 1 {
+		t.Errorf("got %v and %q", got, warned.list)
+	}
+}
+
+func TestAProcessOfAnotherUserIsExplained(t *testing.T) {
+	tree := must(newTree(os.Getpid(), nil))
+	for user, want := range map[int]int{os.Geteuid(): 0, os.Geteuid() + 1: 1} {
+		var warned warnings
+		if (setuidWatch{tree, user, once(warned.add)}).sample(nil, time.Second); warned.count("setuid") != want {
+			t.Errorf("for user %d, got %q", user, warned.list)
+		}
+	}
+}

@@ -84,6 +84,11 @@ func readRunning(pid int) (process, error) {
 	return p, nil
 }
 
+func ownsProcess(pid int) bool {
+	uid, ok := userOf(pid)
+	return ok && uid == os.Geteuid()
+}
+
 // newestID returns the process or thread id that the kernel handed out last, or 0.
 func newestID() int {
 	load, _ := readSmall("/proc/loadavg")

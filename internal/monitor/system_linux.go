@@ -47,9 +47,11 @@ func openPerfEvent(event Event, thread int, onExec bool) (io.ReadCloser, error) 
 	return nil, err
 }
 
-func ownsProcess(pid int) bool {
+// userOf returns the effective user of a process, if it still exists.
+func userOf(pid int) (uid int, ok bool) {
 	var stat unix.Stat_t
-	return unix.Stat(procPath(pid, ""), &stat) == nil && int(stat.Uid) == os.Geteuid()
+	err := unix.Stat(procPath(pid, ""), &stat)
+	return int(stat.Uid), err == nil
 }
 
 // awaitExit returns when the process or ctx has ended, or at once if the kernel is too old to tell.

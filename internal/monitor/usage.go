@@ -70,3 +70,24 @@ func (c *cpu) close() error {
 	}
 	return nil
 }
+
+// setuidWatch has no column. It warns when a process of an ordinary user's tree becomes another
+// user's: that takes a setuid program, at whose start the kernel drops the process's events.
+type setuidWatch struct {
+	tree *tree
+	user int
+	warn func(string)
+}
+
+func (setuidWatch) columns() []column { return nil }
+func (setuidWatch) close() error      { return nil }
+
+func (w setuidWatch) sample(cells []cell, _ time.Duration) []cell {
+	for pid, p := range w.tree.members {
+		if uid, ok := userOf(pid); ok && uid != w.user && !p.ended {
+			w.warn("the events and cpu_percent leave out a setuid program, such as sudo, and all that it starts: " +
+				"run govgrind itself as that user")
+		}
+	}
+	return cells
+}
