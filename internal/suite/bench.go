@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/internal/git"
 	"github.com/govgrind/govgrind/internal/worktree"
 	"github.com/govgrind/govgrind/result"
@@ -84,30 +83,15 @@ func (b *bench) run(ctx context.Context, cases []*Case, like [][]*result.Result,
 	}
 	results := b.runAll(ctx, moved, prefix)
 	for i := range results {
-		for _, r := range results[i] {
+		for j, r := range results[i] {
 			if like == nil || like[i] == nil { // one state is enough to show where a case leads
-				r.Warn(slices.Concat(warnings[i], b.strayCode(r))...)
+				// Only a Go package gives more results than one.
+				target := moved[i].Targets[min(j, len(moved[i].Targets)-1)]
+				r.Warn(slices.Concat(warnings[i], b.outsideCode(ctx, moved[i], target, r))...)
 			}
 		}
 	}
 	return results
-}
-
-// strayCode warns if a profile names an object or a source file of the user's in place of the tree's.
-func (b *bench) strayCode(r *result.Result) []string {
-	profile, err := r.GrossProfile(callgrind.Options{})
-	if err != nil {
-		return nil // it was not counted, or the comparison will report why it cannot be read
-	}
-	for _, row := range profile.Rows {
-		for _, path := range []string{row.Object, row.File} {
-			if filepath.IsAbs(path) && b.tree.Bypasses(path) {
-				return []string{"code from your own " + path + " ran in the temporary tree, so a change to it is hidden: " +
-					"let the case run what `build` makes, by a relative path"}
-			}
-		}
-	}
-	return nil
 }
 
 // A revision is a commit that is built on a bench.
@@ -146,8 +130,11 @@ func (b *bench) visit(ctx context.Context, commit, name string) (*revision, erro
 	if err != nil {
 		return nil, buildError{err}
 	}
-	isSuiteFile := func(name string) bool { return filepath.Join(b.tree.Repo.Root, name) == b.suite.File }
-	if lent = slices.DeleteFunc(lent, isSuiteFile); len(lent) > 0 {
+	isOurs := func(name string) bool {
+		path := filepath.Join(b.tree.Repo.Root, name)
+		return path == b.suite.File || worktree.IsExport(path)
+	}
+	if lent = slices.DeleteFunc(lent, isOurs); len(lent) > 0 {
 		const most = 5
 		if len(lent) > most {
 			lent = append(lent[:most], fmt.Sprintf("%d more", len(lent)-most))

@@ -33,7 +33,10 @@ func (r *Runner) Bisect(ctx context.Context, s *Suite, good, bad string, opts di
 		return nil, fmt.Errorf("%s is not an ancestor of %s: name the older, good commit first "+
 			"(a shallow clone needs `git fetch --unshallow`)", good, bad)
 	}
-	search := &bisection{bench: b, opts: opts, good: ends[0], cases: s.Cases, seen: make(map[string][][]*result.Result)}
+	search := &bisection{
+		bench: b, opts: opts, good: ends[0], cases: s.Cases,
+		typed: map[string]string{ends[0]: good, ends[1]: bad}, seen: make(map[string][][]*result.Result),
+	}
 	if err := search.narrow(ctx, ends[1]); err != nil {
 		return nil, err
 	}
@@ -55,8 +58,17 @@ type bisection struct {
 	opts  diff.Options
 	good  string
 	cases []*Case
+	// typed holds what the user called the two ends.
+	typed map[string]string
 	// seen holds the results of each case at each measured commit.
 	seen map[string][][]*result.Result
+}
+
+func (b *bisection) name(commit string) string {
+	if typed := b.typed[commit]; typed != "" && typed != commit {
+		return typed
+	}
+	return git.Short(commit)
 }
 
 // narrow measures both ends, and keeps the cases that exceed a limit at the bad one.
@@ -82,8 +94,7 @@ func (b *bisection) narrow(ctx context.Context, bad string) error {
 	if len(crossed) == 0 && len(unjudged) > 0 {
 		return errors.Join(unjudged...)
 	} else if len(crossed) == 0 {
-		return fmt.Errorf("no case exceeds its limit between %s and %s: there is nothing to look for",
-			git.Short(b.good), git.Short(bad))
+		return fmt.Errorf("no case exceeds its limit between %s and %s: there is nothing to look for", b.name(b.good), b.name(bad))
 	}
 	for _, err := range unjudged {
 		b.Warn("the search leaves a case out: " + err.Error())
@@ -109,7 +120,7 @@ func (b *bisection) measure(ctx context.Context, commit string) error {
 	if b.seen[commit] != nil {
 		return nil
 	}
-	rev, err := b.visit(ctx, commit, commit)
+	rev, err := b.visit(ctx, commit, b.name(commit))
 	if err == nil {
 		like := b.seen[b.good]
 		if like == nil {
@@ -187,7 +198,7 @@ func (b *bisection) explain(ctx context.Context, id string) (*Culprit, error) {
 		culprit.Comparisons, err = b.compare(commit.Parent, id, 0, len(b.cases))
 	}
 	if err != nil && ctx.Err() == nil {
-		b.Warn(fmt.Sprintf("the commit is compared with %s, since its parent failed: %v", git.Short(b.good), err))
+		b.Warn(fmt.Sprintf("the commit is compared with %s, since its parent failed: %v", b.name(b.good), err))
 		culprit.Comparisons, err = b.compare(b.good, id, 0, len(b.cases))
 	}
 	return culprit, err

@@ -90,12 +90,14 @@ func (d decoder) assignStrings(field, value any) (err error) {
 	return err
 }
 
+const shell = "/bin/sh"
+
 // Shell returns the arguments that run a line of shell, or none for an empty line.
 func Shell(line string) []string {
 	if strings.TrimSpace(line) == "" {
 		return nil
 	}
-	return []string{"/bin/sh", "-ec", line}
+	return []string{shell, "-ec", line}
 }
 
 func listOf(value any) []any {

@@ -170,6 +170,7 @@ func (s *Suite) readTop(top table) (defaults table, err error) {
 			return defaults, unknownKey(top, name, known)
 		}
 	}
+	expandHomeIn(s.Share, s.Build.Args)
 	for i, path := range s.Share {
 		if !filepath.IsAbs(path) {
 			s.Share[i] = filepath.Join(s.Dir, path)

@@ -170,6 +170,9 @@ func (s *spec) finish(d decoder) error {
 	named := s.Name != "" || d.suffix != ""
 	s.Name = cmp.Or(s.Name, strings.Join(strings.Fields(subject), " ")) + d.suffix
 	s.Params = d.texts()
+	expandHome(&s.command.Stdin, &s.python.File, &s.python.Pickle, &s.python.Interpreter, &s.cpp.Compiler,
+		&s.golang.Package, &s.Timer.Counting.Valgrind)
+	expandHomeIn(s.command.Args, s.check.args, s.cpp.CFlags, s.cpp.LDFlags)
 	s.Timer.Counting.Cycles = new(false) // a timing must run alone, so only measure asks for one
 
 	s.command.Labels, s.python.Labels, s.cpp.Labels, s.golang.Labels = s.Labels, s.Labels, s.Labels, s.Labels

@@ -17,21 +17,36 @@ func isProduct(file string) bool {
 		slices.Contains([]string{".gvg", ".pyc", ".class", ".jar", ".wasm"}, filepath.Ext(file)) {
 		return true
 	}
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	f, err := os.Open(file)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	magic := make([]byte, 7)
-	_, _ = io.ReadFull(f, magic) // a shorter file matches nothing
+	magic := head(file, 7)
 	return bytes.HasPrefix(magic, []byte("\x7fELF")) || string(magic) == "!<arch>"
 }
 
-// isSource reports whether a file's name is that of a program's source.
-func isSource(name string) bool {
+// IsExport reports whether a file looks like one that `govgrind export` wrote.
+func IsExport(file string) bool {
+	for _, ending := range []string{".pb.gz", ".folded", ".callgrind", ".bench", ".bmf.json", ".gha.json"} {
+		if strings.HasSuffix(file, ending) {
+			return true
+		}
+	}
+	return filepath.Ext(file) == ".html" && bytes.Contains(head(file, 8<<10), []byte("· govgrind</title>"))
+}
+
+// head returns the start of a regular file, and nothing for any other.
+func head(file string, size int64) []byte {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	start, _ := io.ReadAll(io.LimitReader(f, size))
+	return start
+}
+
+// IsSource reports whether a file's name is that of a program's source.
+func IsSource(name string) bool {
 	const extensions = ".c .cc .cjs .cpp .cxx .go .h .hh .hpp .java .jl .js .lua .mjs .mod .php .pl .pm .py .r .rb " +
 		".rs .s .sh .ts .work .zig"
 	return slices.Contains(strings.Fields(extensions), strings.ToLower(path.Ext(name)))

@@ -60,7 +60,7 @@ func (t *Tree) Lend(ctx context.Context, named []string) ([]string, error) {
 		return nil, err
 	}
 	untracked := slices.DeleteFunc(slices.Clone(t.changes.New), func(name string) bool {
-		return isSource(name) && !slices.Contains(named, filepath.Join(t.Repo.Root, name))
+		return IsSource(name) && !slices.Contains(named, filepath.Join(t.Repo.Root, name))
 	})
 	var lent []string
 	packages := installed{root: t.Repo.Root}
