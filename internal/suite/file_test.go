@@ -238,7 +238,8 @@ case = [{command = "~/app ~/in a~/b"}, {python = "~/x", interpreter = "~/python"
 		t.Fatal(err)
 	}
 	command, python := s.Cases[0].Targets[0].(timer.Command), s.Cases[1].Targets[0].(timer.Python)
-	got := fmt.Sprintf("%q", slices.Concat(s.Build.Args[2:], s.Share, command.Args, []string{command.Name, python.Stmt, python.Interpreter}))
+	texts := []string{command.Name, python.Stmt, python.Interpreter}
+	got := fmt.Sprintf("%q", slices.Concat(s.Build.Args[2:], s.Share, command.Args, texts))
 	if got != `["~/make" "/my home/data" "/my home/app" "/my home/in" "a~/b" "~/app ~/in a~/b" "~/x" "/my home/python"]` {
 		t.Errorf("got %s", got)
 	}

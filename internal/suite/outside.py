@@ -21,7 +21,8 @@ def main() -> None:
     if case["script"]:
         sources.append(Path(case["script"]).read_bytes())
     sys.path[:] = [str(Path(case["script"]).parent.absolute()), *search_path]
-    seen, outside = set(), {}
+    seen: set[str] = set()
+    outside = {}
     for source in sources:  # it grows by the tree's modules that are imported
         if b"sys.path" in source:  # only running the code would tell where it leads
             return
