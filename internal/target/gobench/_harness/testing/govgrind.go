@@ -142,7 +142,11 @@ func (b *B) govgrindServe() {
 		if b.benchFunc = subject; empty == 1 {
 			b.benchFunc = govgrindEmpty[loop]
 		}
-		meter.run(b, clock, number)
+		previousN, previousDuration := b.previousN, b.previousDuration
+		if meter.run(b, clock, number); empty == 1 {
+			// RunParallel sizes its batches by the previous run, which must be the subject's.
+			b.previousN, b.previousDuration = previousN, previousDuration
+		}
 		if loop = meter.loop(); b.Failed() {
 			return
 		}
