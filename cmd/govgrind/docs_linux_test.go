@@ -16,7 +16,7 @@ import (
 
 var (
 	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
-	commandIn  = regexp.MustCompile("(?m)(?:^|^\\$ |`)govgrind ([a-z][^`|>&\n]*)")
+	commandIn  = regexp.MustCompile("(?m)(?:^|^\\$ |`)govgrind ([a-z](?:'[^'\n]*'|[^`|>&\n])*)")
 	link       = regexp.MustCompile(`\]\(([^)#:]*)(#[^)]*)?\)`)
 	heading    = regexp.MustCompile(`(?m)^#+ (.*)$`)
 )
