@@ -94,9 +94,10 @@ func TestPythonCountsAreIdenticalWhateverTheSurroundings(t *testing.T) {
 }
 
 func TestPythonCountsAreLinearAndLeaveOutTheSetup(t *testing.T) {
-	for _, interpreter := range pythons() {
+	for i, interpreter := range pythons() {
 		t.Run(interpreter, func(t *testing.T) {
 			testenv.Isolate(t)
+			counting := timer.CountOptions{Valgrind: valgrinds()[i%len(valgrinds())]}
 			const setup = "x = 1; xs = list(range(100))\ndef f(a): return len(str(a)) + x"
 			heavy := setup + "\njunk = {str(i): [i] for i in range(20000)}"
 			statements := func(setup string, stmts ...string) (targets []timer.Target) {
@@ -106,8 +107,8 @@ func TestPythonCountsAreLinearAndLeaveOutTheSetup(t *testing.T) {
 				return targets
 			}
 			targets := statements(setup, "x + 1", "sorted(xs)", "f(3)")
-			hundred := count(t, timer.Timer{}, append(targets, statements(heavy, "x + 1", "pass")...)...)
-			for i, thousand := range count(t, timer.Timer{Number: 1000}, targets...) {
+			hundred := count(t, timer.Timer{Counting: counting}, append(targets, statements(heavy, "x + 1", "pass")...)...)
+			for i, thousand := range count(t, timer.Timer{Number: 1000, Counting: counting}, targets...) {
 				if got, want := thousand.Total["Ir"], 10*hundred[i].Total["Ir"]; want <= 0 || abs(got-want) > want/1000 {
 					t.Errorf("%s: 1,000 iterations count %d, want %d within 0.1%%", thousand.Name, got, want)
 				}
