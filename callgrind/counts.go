@@ -78,7 +78,7 @@ func (c FunctionCounts) tidy() FunctionCounts {
 		if a.Count != b.Count {
 			return cmp.Compare(b.Count, a.Count)
 		}
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.File, b.File), cmp.Compare(a.Object, b.Object))
+		return a.Compare(b.Function)
 	})
 	return folded
 }

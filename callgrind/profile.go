@@ -2,11 +2,18 @@
 // scripts print, into a call graph with exclusive and inclusive counts for each function.
 package callgrind
 
+import "cmp"
+
 // A Function is a name within an object and its defining file. File and Object are empty when unknown.
 type Function struct {
 	Name   string `json:"name"`
 	File   string `json:"file,omitempty"`
 	Object string `json:"object,omitempty"`
+}
+
+// Compare orders functions by name, then file, then object. It breaks the ties in every table.
+func (f Function) Compare(g Function) int {
+	return cmp.Or(cmp.Compare(f.Name, g.Name), cmp.Compare(f.File, g.File), cmp.Compare(f.Object, g.Object))
 }
 
 // A Cost holds one count for each event of its profile. A nil Cost was not measured.

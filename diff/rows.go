@@ -110,7 +110,7 @@ func largestFirst(a, b Row) int {
 	if bySize := cmp.Compare(max(b.Delta, -b.Delta), max(a.Delta, -a.Delta)); bySize != 0 {
 		return bySize
 	}
-	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.File, b.File), cmp.Compare(a.Object, b.Object))
+	return a.Compare(b.Function)
 }
 
 // matchedProfiles reads both profiles, and gives the functions their common identities.

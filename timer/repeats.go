@@ -76,8 +76,7 @@ func (s *spread) varying() []result.Range {
 		}
 	}
 	slices.SortFunc(ranges, func(a, b result.Range) int {
-		return cmp.Or(cmp.Compare(b.Max-b.Min, a.Max-a.Min),
-			cmp.Compare(a.Name, b.Name), cmp.Compare(a.File, b.File), cmp.Compare(a.Object, b.Object))
+		return cmp.Or(cmp.Compare(b.Max-b.Min, a.Max-a.Min), a.Compare(b.Function))
 	})
 	return ranges
 }

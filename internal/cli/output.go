@@ -28,12 +28,18 @@ func (o *outputFlags) register(flags *pflag.FlagSet) {
 	flags.StringVarP(&o.message, "message", "m", "", "describe the run; the history keeps such runs for good")
 }
 
-// check finds an output that cannot be written, before any time is spent on measuring.
-func (o *outputFlags) check() error {
-	if o.path == "" {
-		return nil
+func (o *outputFlags) check() error { return checkWritable(o.path) }
+
+// checkWritable finds a path that cannot be written, before any time is spent. It skips empty ones.
+func checkWritable(paths ...string) error {
+	for _, path := range paths {
+		if path != "" {
+			if err := atomicfile.Check(path); err != nil {
+				return err
+			}
+		}
 	}
-	return atomicfile.Check(o.path)
+	return nil
 }
 
 // keep stores results in the output file or the history, even after Ctrl-C.

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/govgrind/govgrind/internal/atomicfile"
 	"github.com/govgrind/govgrind/internal/report"
 	"github.com/govgrind/govgrind/internal/suite"
 	"github.com/govgrind/govgrind/result"
@@ -100,10 +99,8 @@ func (a *app) suite(ctx context.Context, f *suiteFlags, path string) (err error)
 	if err := cmp.Or(f.view.check(), f.against.check(), f.against.diffFlags.check(&f.view), f.output.check()); err != nil {
 		return err
 	}
-	if f.csv != "" {
-		if err := atomicfile.Check(f.csv); err != nil {
-			return err
-		}
+	if err := checkWritable(f.csv); err != nil {
+		return err
 	}
 	s, err := f.cases.load(path, selection)
 	if err != nil {

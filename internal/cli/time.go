@@ -113,15 +113,3 @@ func announced(err error) error {
 	}
 	return nil
 }
-
-// checkWritable finds a path that cannot be written, before any time is spent. It skips empty ones.
-func checkWritable(paths ...string) error {
-	for _, path := range paths {
-		if path != "" {
-			if err := atomicfile.Check(path); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}

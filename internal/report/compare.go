@@ -119,9 +119,14 @@ func mark(figure string, r *result.Result) string {
 	return figure
 }
 
+// labelled joins a case's name with its stage and labels.
+func labelled(l result.Labels, stage string) string {
+	return strings.Join(nonEmpty(l.Name, stage, l.Label, l.SubLabel, l.Description, l.Variant), " · ")
+}
+
 // fullName names a result with whatever tells it from the others.
 func fullName(r *result.Result, all []*result.Result) string {
-	name := strings.Join(nonEmpty(r.Name, r.Stage, r.Label, r.SubLabel, r.Description, r.Variant), " · ")
+	name := labelled(r.Labels, r.Stage)
 	if r.Package != "" && slices.ContainsFunc(all, func(other *result.Result) bool { return other.Package != r.Package }) {
 		name = r.Package[strings.LastIndex(r.Package, "/")+1:] + "." + name
 	}

@@ -68,7 +68,7 @@ func caseNames(comparisons []*diff.Comparison) []string {
 	delete(packages, "")
 	names := make([]string, len(comparisons))
 	for i, c := range comparisons {
-		names[i] = strings.Join(nonEmpty(c.Name, c.Stage, c.Label, c.SubLabel, c.Description, c.Variant), " · ")
+		names[i] = labelled(c.Labels, c.Stage)
 		if len(packages) > 1 && c.Package != "" {
 			names[i] = c.Package[strings.LastIndex(c.Package, "/")+1:] + "." + names[i]
 		}

@@ -65,7 +65,7 @@ func contents(results []*result.Result) string {
 }
 
 func trendName(t *history.Trend, all []*history.Trend) string {
-	name := strings.Join(nonEmpty(t.Name, t.Stage, t.Label, t.SubLabel, t.Description, t.Variant), " · ")
+	name := labelled(t.Labels, t.Stage)
 	if slices.ContainsFunc(all, func(other *history.Trend) bool { return other.Name == t.Name && other.Package != t.Package }) {
 		name += " · " + t.Package
 	}

@@ -92,7 +92,7 @@ func (v View) list(r *result.Result) (*listing, error) {
 		if order := cmp.Compare(l.count(b), l.count(a)); order != 0 {
 			return order
 		}
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.File, b.File), cmp.Compare(a.Object, b.Object))
+		return a.Compare(b.Function)
 	})
 	return l, nil
 }

@@ -44,14 +44,22 @@ func interpreterOf(target timer.Target) string {
 	return ""
 }
 
+// askPython runs a script that prints JSON. A failure leaves the answer as it was: the case that
+// needs the interpreter reports that.
+func askPython(ctx context.Context, ask *exec.Cmd, answer any) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	if out, err := proc.Output(ctx, ask); err == nil {
+		_ = json.Unmarshal(out, answer)
+	}
+}
+
 // findEditable asks an interpreter what it imports from the user's tree.
 func (m *relocator) findEditable(ctx context.Context, interpreter string) editable {
 	found, known := m.editable[interpreter]
 	if known || interpreter == "" {
 		return found
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
 	// -E leaves PYTHONPATH out, and the script drops the current folder before it imports anything.
 	ask := exec.Command(interpreter, "-B", "-E", "-c", editableScript)
 	ask.Dir = m.tree.Translate(m.dir)
@@ -59,10 +67,7 @@ func (m *relocator) findEditable(ctx context.Context, interpreter string) editab
 		Folders        []string
 		Renamed, Fixed map[string]string
 	}
-	// An interpreter that is missing or broken is reported by the case that needs it.
-	if out, err := proc.Output(ctx, ask); err == nil {
-		_ = json.Unmarshal(out, &answer)
-	}
+	askPython(ctx, ask, &answer)
 	elsewhere := func(text string) bool { return m.tree.Translate(text) == text }
 	hidden := func(name string) {
 		found.warnings = append(found.warnings, "the editable install "+name+

@@ -12,10 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/govgrind/govgrind/callgrind"
-	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/worktree"
 	"github.com/govgrind/govgrind/result"
 	"github.com/govgrind/govgrind/timer"
@@ -91,18 +89,13 @@ func (m *relocator) namesCode(command timer.Command) bool {
 
 // outsideImports warns of each module that the tree holds, and that a case imports from elsewhere.
 func (m *relocator) outsideImports(ctx context.Context, c *Case, t timer.Python) (warnings []string) {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
 	question, _ := json.Marshal(map[string]any{
 		"code": []string{t.Setup, t.Stmt}, "script": t.File, "root": m.tree.Root, "folders": m.moduleFolders(),
 	})
 	ask := exec.Command(interpreterOf(t), "-B", "-c", outsideScript)
 	ask.Dir, ask.Env, ask.Stdin = c.Timer.Dir, append(os.Environ(), c.Timer.Env...), bytes.NewReader(question)
 	var origins map[string]string
-	// A broken interpreter or statement is reported by the case itself.
-	if out, err := proc.Output(ctx, ask); err == nil {
-		_ = json.Unmarshal(out, &origins)
-	}
+	askPython(ctx, ask, &origins)
 	for _, name := range slices.Sorted(maps.Keys(origins)) {
 		warnings = append(warnings, fmt.Sprintf("%s is imported from %s, not from the repository, so a change to it is "+
 			"hidden: install it with `pip install -e`, or put its folder on PYTHONPATH", name, origins[name]))

@@ -1,7 +1,10 @@
 package target
 
 import (
+	"crypto/sha256"
+	"embed"
 	"fmt"
+	"io/fs"
 	"regexp"
 	"strings"
 
@@ -10,6 +13,17 @@ import (
 )
 
 var startsProcess = regexp.MustCompile(`^c?fn=\(\d+\) _*(v?fork|Fork|posix_spawnp?)[@'\n]`)
+
+// HashHarness identifies the files of an embedded folder called harness, for a baseline's key.
+func HashHarness(files embed.FS) string {
+	hash := sha256.New()
+	names, _ := fs.Glob(files, "harness/*")
+	for _, name := range names {
+		source, _ := files.ReadFile(name)
+		hash.Write(source)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
 
 // SnippetDump returns the dump that a harness asked for in process pid, or nil if it never did.
 func SnippetDump(run *valgrind.Run, pid int) (*valgrind.Dump, error) {

@@ -8,7 +8,6 @@ import (
 	"embed"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -72,8 +71,8 @@ func findCompiler(ctx context.Context, ws *target.Workspace, t Target) (cc *comp
 			cc.flags = append(cc.flags, flag)
 		}
 	}
-	cc.identity = fmt.Sprintf("%s%q %s %q %q %x",
-		host.Stamp(cc.path), version, cc.language, cc.flags, cc.realCommand(ctx), harnessHash())
+	cc.identity = fmt.Sprintf("%s%q %s %q %q %s",
+		host.Stamp(cc.path), version, cc.language, cc.flags, cc.realCommand(ctx), target.HashHarness(harness))
 	return cc, inputs, nil
 }
 
@@ -94,16 +93,6 @@ func (cc *compiler) command(args ...string) *exec.Cmd {
 	cmd.Dir = cc.ws.Dir
 	cmd.Env = append(cmd.Environ(), cc.ws.Env.Given()...)
 	return cmd
-}
-
-func harnessHash() []byte {
-	hash := sha256.New()
-	names, _ := fs.Glob(harness, "harness/*")
-	for _, name := range names {
-		source, _ := harness.ReadFile(name)
-		hash.Write(source)
-	}
-	return hash.Sum(nil)
 }
 
 // build returns the path of a program for the code. It always links, since a library may have changed.

@@ -179,8 +179,7 @@ func compareRecords(a, b record) int {
 }
 
 func compareNodes(a, b node) int {
-	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.File, b.File), cmp.Compare(a.Object, b.Object),
-		cmp.Compare(a.context, b.context))
+	return cmp.Or(a.Compare(b.Function), cmp.Compare(a.context, b.context))
 }
 
 func add(sum, cost callgrind.Cost) {

@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"embed"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -62,7 +60,7 @@ func findInterpreter(ctx context.Context, ws *target.Workspace, name string) (*i
 			py.executable, implementation, py.version)
 	}
 	py.pinEnvironment(userBase)
-	py.identity = host.Stamp(append(libraries, py.executable)...) + userBase + harnessHash()
+	py.identity = host.Stamp(append(libraries, py.executable)...) + userBase + bootSource + target.HashHarness(modules)
 	dir, err := os.MkdirTemp(ws.Temp, "python")
 	if err != nil {
 		return nil, err
@@ -130,17 +128,6 @@ func padPath(path string) string {
 		path += filler + strings.Repeat("x", 200-len(filler))
 	}
 	return path + filler + strings.Repeat("x", size-len(path)-len(filler))
-}
-
-func harnessHash() string {
-	hash := sha256.New()
-	hash.Write([]byte(bootSource))
-	names, _ := fs.Glob(modules, "harness/*")
-	for _, name := range names {
-		source, _ := modules.ReadFile(name)
-		hash.Write(source)
-	}
-	return string(hash.Sum(nil))
 }
 
 // args returns the command line that starts a harness module.
