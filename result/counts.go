@@ -37,17 +37,14 @@ func (r *Result) SetCounts(gross, baseline []File) error {
 	r.gross, r.baseline, r.parsed = gross, baseline, nil
 	r.Events, r.Total, r.Gross, r.Baseline = total.Events, totals(total), totals(measured), totals(empty)
 	if !r.ExclusiveOnly {
-		r.Warn(measured.Warnings...)
+		r.addProfileWarnings(measured)
 	}
 	return nil
 }
 
-// Warn adds the warnings that the result does not have yet.
-func (r *Result) Warn(warnings ...string) {
-	for _, warning := range warnings {
-		if !slices.Contains(r.Warnings, warning) {
-			r.Warnings = append(r.Warnings, warning)
-		}
+func (r *Result) addProfileWarnings(p *callgrind.Profile) {
+	for _, text := range p.Warnings {
+		r.AddWarnings(Warning{"profile", text})
 	}
 }
 

@@ -48,6 +48,7 @@ func load(name string, src source, size int64) (*Run, error) {
 		if err := errors.Join(grossErr, baselineErr, e.check()); err != nil {
 			return nil, fmt.Errorf("%s is damaged: %w", name, err)
 		}
+		e.WarningCodes = e.codes() // the first release stored none
 		run.Results = append(run.Results, &e.Result)
 	}
 	return run, nil

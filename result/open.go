@@ -105,9 +105,11 @@ func foreign(profile *callgrind.Profile, file File) *Run {
 	if name == "" {
 		name = filepath.Base(file.name)
 	}
-	return &Run{Results: []*Result{{
+	r := &Result{
 		Labels: Labels{Name: name}, Number: 1,
-		Events: profile.Events, Total: totals(profile), Gross: totals(profile), Warnings: profile.Warnings,
+		Events: profile.Events, Total: totals(profile), Gross: totals(profile),
 		gross: []File{file}, parsed: profile,
-	}}}
+	}
+	r.addProfileWarnings(profile)
+	return &Run{Results: []*Result{r}}
 }

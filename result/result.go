@@ -47,6 +47,8 @@ type Labels struct {
 type Result struct {
 	Labels
 	Kind Kind `json:"kind,omitempty"`
+	// Target is what the user asked to measure: a command line, a statement, or packages of benchmarks.
+	Target string `json:"target,omitempty"`
 	// Package is the import path of a Go benchmark.
 	Package string `json:"package,omitempty"`
 	// Stage and Params come from a suite file.
@@ -78,6 +80,8 @@ type Result struct {
 	// Results are comparable when their toolchains are equal.
 	Toolchain map[string]string `json:"toolchain,omitempty"`
 	Warnings  []string          `json:"warnings"`
+	// WarningCodes holds the code of each of Warnings, in the same order.
+	WarningCodes []string `json:"warning_codes,omitempty"`
 	// Error says why the case has no figures.
 	Error string `json:"error,omitempty"`
 	// Skipped says that the Error is no failure: a Go benchmark declined to run.

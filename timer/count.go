@@ -103,7 +103,7 @@ func (c counter) count(ctx context.Context, measured target.Case, r *result.Resu
 		return err
 	}
 	r.ExclusiveOnly, r.Inexact, r.Allocations = gross.ExclusiveOnly, gross.Inexact, gross.Allocations
-	r.Warn(gross.Warnings...)
+	r.AddWarnings(gross.Warnings...)
 	r.Toolchain["valgrind"] = c.ws.Valgrind.Version
 	r.Toolchain["valgrind_flags"] = strings.Join(c.ws.Valgrind.Flags, " ")
 	if err := r.SetCounts(gross.Files, empty); err != nil {

@@ -118,7 +118,7 @@ func (s *session) prepare(ctx context.Context, targets []Target) []subject {
 			r.Name, r.Package = caseName(plan, about), about.Package
 			r.Toolchain = map[string]string{"cpu": host.CPUFeatures()}
 			maps.Copy(r.Toolchain, about.Toolchain)
-			r.Warn(about.Warnings...)
+			r.AddWarnings(about.Warnings...)
 			subjects = append(subjects, subject{c, &r})
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
 const (
@@ -44,13 +45,13 @@ func (a *Annotation) WriteText(w io.Writer, shares bool) error {
 		} else if source.Path != source.File {
 			title += " (recorded as " + source.File + ")"
 		}
-		fmt.Fprintf(p, "\n-- %s\n", report.Clean(title))
+		fmt.Fprintf(p, "\n-- %s\n", textfmt.Clean(title))
 		p.table(sourceRows(source))
 	}
 	if len(a.Missing) > 0 {
-		fmt.Fprintf(p, "\n-- %s not found; -I DIR adds a folder to search\n", report.Plural(int64(len(a.Missing)), "source file"))
+		fmt.Fprintf(p, "\n-- %s not found; -I DIR adds a folder to search\n", textfmt.Plural(int64(len(a.Missing)), "source file"))
 		for _, name := range a.Missing[:min(len(a.Missing), mostMissing)] {
-			fmt.Fprintf(p, "   %s\n", report.Shorten(name, report.Width-3))
+			fmt.Fprintf(p, "   %s\n", textfmt.Shorten(name, textfmt.Width-3))
 		}
 		if len(a.Missing) > mostMissing {
 			fmt.Fprintf(p, "   … %d more\n", len(a.Missing)-mostMissing)
@@ -79,7 +80,7 @@ func (p *printer) functionRows() []row {
 		rows = append(rows, slices.Concat(callRows("  < ", f.Callers), []row{own}, callRows("  > ", f.Callees))...)
 	}
 	if p.Unlisted > 0 {
-		rows = append(rows, row{label: "… " + report.Commas(int64(p.Unlisted)) + " more (--threshold=100)"})
+		rows = append(rows, row{label: "… " + textfmt.Commas(int64(p.Unlisted)) + " more (--threshold=100)"})
 	}
 	return rows
 }
@@ -92,7 +93,7 @@ func callRows(mark string, functions []Function) (rows []row) {
 	for _, f := range functions {
 		label := mark + describe(f)
 		if f.Calls != 0 {
-			label += " (" + report.Commas(f.Calls) + "×)"
+			label += " (" + textfmt.Commas(f.Calls) + "×)"
 		}
 		rows = append(rows, row{counts: f.Inclusive, bounded: f.Bounded, label: label})
 	}
@@ -125,9 +126,9 @@ func expandTabs(line string) string {
 	for more := true; more; {
 		var piece string
 		piece, line, more = strings.Cut(line, "\t")
-		piece = report.Clean(piece)
+		piece = textfmt.Clean(piece)
 		if expanded.WriteString(piece); more {
-			expanded.WriteString(strings.Repeat(" ", tabStop-report.Columns(piece)%tabStop))
+			expanded.WriteString(strings.Repeat(" ", tabStop-textfmt.Columns(piece)%tabStop))
 		}
 	}
 	return expanded.String()
@@ -137,7 +138,7 @@ func expandTabs(line string) string {
 func (p *printer) table(rows []row) {
 	var titles []string
 	for _, event := range p.Events {
-		if titles = append(titles, report.Shorten(event, 30)); p.shares {
+		if titles = append(titles, textfmt.Shorten(event, 30)); p.shares {
 			titles = append(titles, "")
 		}
 	}
@@ -147,16 +148,16 @@ func (p *printer) table(rows []row) {
 	}
 	for _, line := range cells {
 		for i, cell := range line {
-			widths[i] = max(widths[i], report.Columns(cell))
+			widths[i] = max(widths[i], textfmt.Columns(cell))
 		}
 	}
 	for i, r := range slices.Insert(rows, 0, row{}) {
 		var line string
 		for column, cell := range cells[i] {
-			line += strings.Repeat(" ", widths[column]-report.Columns(cell)) + cell + "  "
+			line += strings.Repeat(" ", widths[column]-textfmt.Columns(cell)) + cell + "  "
 		}
 		if !r.verbatim {
-			r.label = report.Shorten(r.label, max(report.Width-report.Columns(line), leastLabel))
+			r.label = textfmt.Shorten(r.label, max(textfmt.Width-textfmt.Columns(line), leastLabel))
 		}
 		fmt.Fprintln(p, strings.TrimRight(line+r.label, " "))
 	}
@@ -167,12 +168,12 @@ func (p *printer) cells(r row) (cells []string) {
 		var count, share string
 		n, ok := r.counts[event]
 		if ok && r.bounded {
-			count = "≤" + report.Commas(n)
+			count = "≤" + textfmt.Commas(n)
 		} else if ok {
-			count = report.Commas(n)
+			count = textfmt.Commas(n)
 		}
 		if n != 0 {
-			share = report.Percent(n, p.Total[event])
+			share = textfmt.Percent(n, p.Total[event])
 		}
 		if cells = append(cells, count); p.shares {
 			cells = append(cells, share)

@@ -16,6 +16,7 @@ import (
 	"github.com/govgrind/govgrind/internal/history"
 	"github.com/govgrind/govgrind/internal/report"
 	"github.com/govgrind/govgrind/internal/suite"
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 	"github.com/govgrind/govgrind/timer"
 )
@@ -79,7 +80,7 @@ func (f *againstFlags) check() error {
 func (a *app) runner() *suite.Runner {
 	return &suite.Runner{
 		Output: a.stderr.forTargets(), Progress: a.stderr.progress, Warn: a.warn,
-		Log: func(step string) { a.stderr.line(report.Shorten(step, report.Width)) },
+		Log: func(step string) { a.stderr.line(textfmt.Shorten(step, textfmt.Width)) },
 	}
 }
 

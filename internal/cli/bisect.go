@@ -10,6 +10,7 @@ import (
 	"github.com/govgrind/govgrind/diff"
 	"github.com/govgrind/govgrind/internal/report"
 	"github.com/govgrind/govgrind/internal/suite"
+	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
 type bisectFlags struct {
@@ -73,6 +74,6 @@ func (a *app) bisect(ctx context.Context, f *bisectFlags, good, bad string) erro
 		return report.Markdown(a.stdout, culprit.Comparisons, warnings, f.view.View)
 	}
 	fmt.Fprintf(a.stdout, "%s is the first commit over the limit\n  %s\n\n",
-		culprit.ID, report.Shorten(culprit.Subject+" ("+culprit.Author+")", report.Width-2))
+		culprit.ID, textfmt.Shorten(culprit.Subject+" ("+culprit.Author+")", textfmt.Width-2))
 	return report.Diff(a.stdout, culprit.Comparisons, f.view.View, useColour(a.stdout))
 }

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
 // A console is standard error. On a terminal it keeps a line of progress beneath all else.
@@ -86,7 +86,7 @@ func (c *console) draw() {
 	}
 	if !c.midLine {
 		width, _, _ := term.GetSize(int(c.terminal.Fd()))
-		fmt.Fprintf(c.w, "%s … %.0fs", report.Shorten(c.step, max(cmp.Or(width, 80)-12, 20)), time.Since(c.since).Seconds())
+		fmt.Fprintf(c.w, "%s … %.0fs", textfmt.Shorten(c.step, max(cmp.Or(width, 80)-12, 20)), time.Since(c.since).Seconds())
 		c.drawn = true
 	}
 	c.tick = time.AfterFunc(time.Second, func() {

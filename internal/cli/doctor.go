@@ -13,7 +13,7 @@ import (
 	"github.com/govgrind/govgrind/cycles"
 	"github.com/govgrind/govgrind/internal/monitor"
 	"github.com/govgrind/govgrind/internal/proc"
-	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/internal/valgrind"
 	"github.com/govgrind/govgrind/timer"
 )
@@ -140,9 +140,9 @@ func (a *app) printFindings(findings []finding, asJSON bool) error {
 	var text strings.Builder
 	for _, f := range findings {
 		lead := fmt.Sprintf("%-3s  %-15s  ", map[bool]string{true: "yes", false: "no"}[f.OK], f.Name)
-		for line := range strings.Lines(report.CleanLines(f.Works + "\n" + f.Advice)) {
+		for line := range strings.Lines(textfmt.CleanLines(f.Works + "\n" + f.Advice)) {
 			if line = strings.TrimSpace(line); line != "" {
-				text.WriteString(report.Wrap(lead+line, indent) + "\n")
+				text.WriteString(textfmt.Wrap(lead+line, indent) + "\n")
 				lead = indent
 			}
 		}

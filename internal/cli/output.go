@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/govgrind/govgrind/internal/atomicfile"
-	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -74,7 +74,7 @@ func about(r *result.Result) string {
 	if r.Kind == result.Command && strings.HasPrefix(strings.TrimPrefix(r.Error, "cannot run "), r.Name) {
 		return ""
 	}
-	return report.Shorten(r.Name, 80) + ": "
+	return textfmt.Shorten(r.Name, 80) + ": "
 }
 
 // A caseID is what a case has in common with itself in another run.
@@ -103,7 +103,7 @@ func warningsOf(results []*result.Result) (warnings []string) {
 				continue
 			}
 			seen[mention{idOf(r), warning}] = true
-			if names[warning] = append(names[warning], report.Shorten(r.Name, 60)); len(names[warning]) == 1 {
+			if names[warning] = append(names[warning], textfmt.Shorten(r.Name, 60)); len(names[warning]) == 1 {
 				warnings = append(warnings, warning)
 			}
 		}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/govgrind/govgrind/internal/git"
 	"github.com/govgrind/govgrind/internal/history"
-	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
 func (a *app) restoreVerb() *cobra.Command {
@@ -35,7 +35,7 @@ this project, or a run in its history: @1, @2, @msg:TEXT or @rev:REV.`,
 			}
 			if len(omitted) > 0 {
 				a.warn(fmt.Sprintf("the history lacks %s, for their size or number: %s",
-					report.Plural(int64(len(omitted)), "uncommitted file"), report.Shorten(strings.Join(omitted, ", "), 400)))
+					textfmt.Plural(int64(len(omitted)), "uncommitted file"), textfmt.Shorten(strings.Join(omitted, ", "), 400)))
 			}
 			var parts []string
 			if run.Commit != "" {
@@ -44,7 +44,7 @@ this project, or a run in its history: @1, @2, @msg:TEXT or @rev:REV.`,
 			if run.Changes != "" {
 				parts = append(parts, "the uncommitted changes")
 			}
-			_, err = fmt.Fprintln(a.stdout, report.Clean(args[1]+" holds "+strings.Join(parts, " with ")))
+			_, err = fmt.Fprintln(a.stdout, textfmt.Clean(args[1]+" holds "+strings.Join(parts, " with ")))
 			return err
 		},
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/govgrind/govgrind/internal/host"
-	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
 // Exit codes.
@@ -158,9 +158,9 @@ func (a *app) warn(warnings ...string) {
 
 func (a *app) complain(prefix, message string) {
 	// Only the first line is ours to wrap, and a log keeps it whole for grep. The rest may be a traceback.
-	first, rest, _ := strings.Cut(report.CleanLines(prefix+": "+message), "\n")
+	first, rest, _ := strings.Cut(textfmt.CleanLines(prefix+": "+message), "\n")
 	if a.stderr.terminal != nil {
-		first = report.Wrap(first, "  ")
+		first = textfmt.Wrap(first, "  ")
 	}
 	a.stderr.line(strings.TrimRight(first+"\n"+rest, "\n"))
 }

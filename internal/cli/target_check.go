@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -33,7 +33,7 @@ func (t *targetFlags) check(cmd *cobra.Command, args []string) error {
 	for _, flag := range []string{"setup", "name", "label", "sub-label", "description", "variant"} {
 		if values, _ := cmd.Flags().GetStringArray(flag); len(values) > 1 && len(values) != targets {
 			return usagef("--%s is given %d times for %s: give it once for all, or once for each",
-				flag, len(values), report.Plural(int64(targets), "target"))
+				flag, len(values), textfmt.Plural(int64(targets), "target"))
 		}
 	}
 	return t.checkDistinct()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -22,7 +23,7 @@ func Checks(w io.Writer, results []*result.Result) error {
 	t := NewTable("CHECK", ">RUNS", ">MAX DELTA", ">TOTAL DELTA", "CASE")
 	for _, r := range results {
 		if check := r.Check; check != nil {
-			t.Add(mark("passed", r), Commas(int64(check.Runs)), delta(check.MaxDelta), delta(check.TotalDelta), fullName(r, results))
+			t.Add(mark("passed", r), textfmt.Commas(int64(check.Runs)), delta(check.MaxDelta), delta(check.TotalDelta), fullName(r, results))
 		}
 	}
 	return t.Write(w)

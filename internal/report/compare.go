@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -52,7 +53,7 @@ func commonEvent(results []*result.Result, view View) (string, error) {
 }
 
 func overview(results []*result.Result, event string, count counter) *Table {
-	t := NewTable(">"+strings.ToUpper(Unit(event)), ">N", ">PER ITER", ">RELATIVE", ">NATIVE", ">ALLOCS", ">BYTES", "NAME")
+	t := NewTable(">"+strings.ToUpper(textfmt.Unit(event)), ">N", ">PER ITER", ">RELATIVE", ">NATIVE", ">ALLOCS", ">BYTES", "NAME")
 	ratios, marked := relative(results, count), 0
 	if !slices.ContainsFunc(results, (*result.Result).Counted) && slices.ContainsFunc(results, isTimed) {
 		marked = 4
@@ -60,9 +61,9 @@ func overview(results []*result.Result, event string, count counter) *Table {
 	for _, r := range results {
 		cells := make([]string, 7)
 		if total, ok := count(r); ok {
-			cells[0] = Commas(total)
+			cells[0] = textfmt.Commas(total)
 			if r.Number > 1 || r.Kind != result.Command && r.Kind != "" {
-				cells[1], cells[2] = Commas(r.Number), PerIteration(total, r.Number)
+				cells[1], cells[2] = textfmt.Commas(r.Number), textfmt.PerIteration(total, r.Number)
 			}
 		}
 		if cells[3] = ratios[r]; r.Time != nil {
@@ -70,7 +71,7 @@ func overview(results []*result.Result, event string, count counter) *Table {
 		}
 		cells[marked] = mark(cells[marked], r)
 		if r.Allocations != nil {
-			cells[5], cells[6] = PerIteration(r.Allocations.Count, r.Number), PerIteration(r.Allocations.Bytes, r.Number)
+			cells[5], cells[6] = textfmt.PerIteration(r.Allocations.Count, r.Number), textfmt.PerIteration(r.Allocations.Bytes, r.Number)
 		}
 		t.Add(append(cells, fullName(r, results))...)
 	}
@@ -100,7 +101,7 @@ func relative(results []*result.Result, count counter) map[*result.Result]string
 	ratios := make(map[*result.Result]string)
 	for r, cost := range costs {
 		if cost > 0 {
-			ratios[r] = Decimal(cost/least, 2) + "×"
+			ratios[r] = textfmt.Decimal(cost/least, 2) + "×"
 		}
 	}
 	return ratios
@@ -148,7 +149,7 @@ func arrange(results []*result.Result) []*grid {
 	}
 	var grids []*grid
 	for _, r := range results {
-		title := strings.Join(nonEmpty(r.Label, r.Variant, Plural(int64(max(r.Threads, 1)), "thread")), " · ")
+		title := strings.Join(nonEmpty(r.Label, r.Variant, textfmt.Plural(int64(max(r.Threads, 1)), "thread")), " · ")
 		i := slices.IndexFunc(grids, func(g *grid) bool { return g.title == title })
 		if i < 0 {
 			i, grids = len(grids), append(grids, &grid{title: title, cells: map[[2]string]*result.Result{}})
@@ -168,10 +169,10 @@ func writeGrids(w io.Writer, grids []*grid, event string, count counter) error {
 		if i > 0 {
 			text.WriteByte('\n')
 		}
-		fmt.Fprintf(&text, "%s   %s per iteration\n", Shorten(g.title, 50), Unit(event))
+		fmt.Fprintf(&text, "%s   %s per iteration\n", textfmt.Shorten(g.title, 50), textfmt.Unit(event))
 		titles := []string{""}
 		for _, column := range g.columns {
-			titles = append(titles, ">"+Shorten(column, 24))
+			titles = append(titles, ">"+textfmt.Shorten(column, 24))
 		}
 		t := NewTable(titles...)
 		for _, row := range g.rows {
@@ -194,7 +195,7 @@ func cell(r *result.Result, count counter) string {
 		return ""
 	}
 	if total, ok := count(r); ok {
-		return mark(PerIteration(total, r.Number), r)
+		return mark(textfmt.PerIteration(total, r.Number), r)
 	}
 	if r.Time != nil {
 		return figure(r.Time, r.Time.Median)

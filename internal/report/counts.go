@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -63,7 +64,7 @@ func uncounted(w *bytes.Buffer, r *result.Result) error {
 		return Timing(w, r)
 	}
 	if r.Check != nil {
-		fmt.Fprintf(w, "%s   passed its check, and was not measured\n", Shorten(r.Name, 50))
+		fmt.Fprintf(w, "%s   passed its check, and was not measured\n", textfmt.Shorten(r.Name, 50))
 	}
 	return nil
 }
@@ -72,15 +73,15 @@ func headline(w *bytes.Buffer, r *result.Result, l *listing) {
 	answer := "total unknown"
 	if l.total != nil {
 		total := l.total[l.column]
-		answer = Commas(total) + " " + Unit(l.profile.Events[l.column])
+		answer = textfmt.Commas(total) + " " + textfmt.Unit(l.profile.Events[l.column])
 		if r.Number > 1 {
-			answer += fmt.Sprintf("   %s per iteration × %s", PerIteration(total, r.Number), Commas(r.Number))
+			answer += fmt.Sprintf("   %s per iteration × %s", textfmt.PerIteration(total, r.Number), textfmt.Commas(r.Number))
 		}
 	}
 	if r.Inexact {
 		answer += "   (varies)"
 	}
-	fmt.Fprintf(w, "%s   %s\n", Shorten(r.Name, max(Width-3-Columns(answer), narrowest)), answer)
+	fmt.Fprintf(w, "%s   %s\n", textfmt.Shorten(r.Name, max(textfmt.Width-3-textfmt.Columns(answer), narrowest)), answer)
 }
 
 // facts lists what stands beside the count.
@@ -92,17 +93,17 @@ func facts(r *result.Result, l *listing, view View) *Table {
 		add("case", strings.Join(labels, " · "))
 	}
 	if baseline, ok := r.Baseline[event]; ok && !view.Gross {
-		add("baseline", fmt.Sprintf("%s, subtracted from %s", Commas(baseline), Commas(r.Gross[event])))
+		add("baseline", fmt.Sprintf("%s, subtracted from %s", textfmt.Commas(baseline), textfmt.Commas(r.Gross[event])))
 	}
 	if l.noise != nil {
-		add("denoised", Commas(l.noise[l.column])+" in dictionary lookups are dropped")
+		add("denoised", textfmt.Commas(l.noise[l.column])+" in dictionary lookups are dropped")
 	}
 	if r.Time != nil {
 		add("native", briefTime(r))
 	}
 	if r.Allocations != nil {
 		add("allocations", fmt.Sprintf("%s per iteration, %s bytes",
-			PerIteration(r.Allocations.Count, r.Number), PerIteration(r.Allocations.Bytes, r.Number)))
+			textfmt.PerIteration(r.Allocations.Count, r.Number), textfmt.PerIteration(r.Allocations.Bytes, r.Number)))
 	}
 	if r.Repeats != nil && len(r.Repeats.Totals) > 0 {
 		add("repeats", repeats(r.Repeats))
@@ -110,7 +111,7 @@ func facts(r *result.Result, l *listing, view View) *Table {
 	var others []string
 	for i, count := range l.total {
 		if i != l.column {
-			others = append(others, Shorten(l.profile.Events[i], 20)+" "+Commas(count))
+			others = append(others, textfmt.Shorten(l.profile.Events[i], 20)+" "+textfmt.Commas(count))
 		}
 	}
 	name := "also"
@@ -134,13 +135,13 @@ func repeats(r *result.Repeats) string {
 	if len(r.Varying) == 0 {
 		return fmt.Sprintf("%d, all identical", len(r.Totals))
 	}
-	return fmt.Sprintf("%d, from %s to %s (a spread of %s)", len(r.Totals), Commas(low), Commas(high), Commas(high-low))
+	return fmt.Sprintf("%d, from %s to %s (a spread of %s)", len(r.Totals), textfmt.Commas(low), textfmt.Commas(high), textfmt.Commas(high-low))
 }
 
 func varying(ranges []result.Range, view View) *Table {
 	t := NewTable(">SPREAD", ">LEAST", ">MOST", "FUNCTION THAT VARIES", "")
 	for _, r := range ranges[:view.Limit(len(ranges))] {
-		t.Add(Commas(r.Max-r.Min), Commas(r.Min), Commas(r.Max), r.Name, Where(r.Function))
+		t.Add(textfmt.Commas(r.Max-r.Min), textfmt.Commas(r.Min), textfmt.Commas(r.Max), r.Name, Where(r.Function))
 	}
 	return t
 }
@@ -171,15 +172,15 @@ func functions(w *bytes.Buffer, r *result.Result, l *listing, view View) error {
 			cells[0], bounded = "≤"+cells[0], true
 		}
 		if estimate >= 0 && estimate != l.column {
-			cells[3] = Commas(l.cost(row)[estimate])
+			cells[3] = textfmt.Commas(l.cost(row)[estimate])
 		}
 		if row.Calls != 0 {
-			cells[4] = Commas(row.Calls)
+			cells[4] = textfmt.Commas(row.Calls)
 		}
 		t.Add(append(cells, row.Name, Where(row.Function))...)
 	}
 	if len(rest) > 0 {
-		t.Add(append(l.remainder(rest, r.Number), "… "+Commas(int64(len(rest)))+" more (--top 0)")...)
+		t.Add(append(l.remainder(rest, r.Number), "… "+textfmt.Commas(int64(len(rest)))+" more (--top 0)")...)
 	}
 	err := t.Write(w)
 	if bounded {
@@ -190,12 +191,12 @@ func functions(w *bytes.Buffer, r *result.Result, l *listing, view View) error {
 
 // figures returns the numeric cells of a row, with those filled that follow from its count.
 func (l *listing) figures(count, number int64) []string {
-	cells := []string{Commas(count), "", "", "", ""}
+	cells := []string{textfmt.Commas(count), "", "", "", ""}
 	if l.total != nil {
-		cells[1] = Percent(count, l.total[l.column])
+		cells[1] = textfmt.Percent(count, l.total[l.column])
 	}
 	if number > 1 {
-		cells[2] = Decimal(float64(count)/float64(number), 1)
+		cells[2] = textfmt.Decimal(float64(count)/float64(number), 1)
 	}
 	return cells
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
 // briefTop is how many functions are listed for each of several cases, unless told.
@@ -113,14 +114,14 @@ func diffOverview(comparisons []*diff.Comparison, names []string) *Table {
 
 func diffDetail(w *bytes.Buffer, c *diff.Comparison, name string, view View, colour bool) error {
 	answer := change(c)
-	if room := max(Width-3-Columns(answer), narrowest); c.OldName != "" && Columns(name) > room {
-		fmt.Fprintf(w, "%s\n  %s\n", Shorten(name, Width), answer)
+	if room := max(textfmt.Width-3-textfmt.Columns(answer), narrowest); c.OldName != "" && textfmt.Columns(name) > room {
+		fmt.Fprintf(w, "%s\n  %s\n", textfmt.Shorten(name, textfmt.Width), answer)
 	} else {
-		fmt.Fprintf(w, "%s   %s\n", Shorten(name, room), answer)
+		fmt.Fprintf(w, "%s   %s\n", textfmt.Shorten(name, room), answer)
 	}
 	if c.Delta != nil && c.Number > 1 && *c.Delta != 0 {
 		fmt.Fprintf(w, "  each    %s → %s per iteration × %s\n",
-			PerIteration(*c.Old, c.Number), PerIteration(*c.New, c.Number), Commas(c.Number))
+			textfmt.PerIteration(*c.Old, c.Number), textfmt.PerIteration(*c.New, c.Number), textfmt.Commas(c.Number))
 	}
 	if timesVary(c) {
 		fmt.Fprintf(w, "  native  %s (times vary)\n", medians(c.Time))
@@ -128,7 +129,7 @@ func diffDetail(w *bytes.Buffer, c *diff.Comparison, name string, view View, col
 		fmt.Fprintf(w, "  native  %s\n", timeChange(c.Time))
 	}
 	for _, v := range c.Limits {
-		fmt.Fprintf(w, "  limit   %s\n", paint(Shorten(judgement(v), Width-10), colour && v.Exceeded))
+		fmt.Fprintf(w, "  limit   %s\n", paint(textfmt.Shorten(judgement(v), textfmt.Width-10), colour && v.Exceeded))
 	}
 	shown, rest := listedRows(c, view)
 	if len(shown) == 0 {
@@ -152,7 +153,7 @@ func diffDetail(w *bytes.Buffer, c *diff.Comparison, name string, view View, col
 		add("  calls ", row.Callees...)
 	}
 	if len(rest) > 0 {
-		t.Add(remainingDelta(rest, view), "", "", "… "+Commas(int64(len(rest)))+" more (--top 0)")
+		t.Add(remainingDelta(rest, view), "", "", "… "+textfmt.Commas(int64(len(rest)))+" more (--top 0)")
 	}
 	w.WriteByte('\n')
 	return t.Write(w)
@@ -161,9 +162,9 @@ func diffDetail(w *bytes.Buffer, c *diff.Comparison, name string, view View, col
 // rowFigures returns a function's delta, old and new.
 func rowFigures(row diff.Row) []string {
 	if row.Bounded {
-		return []string{"~" + Signed(row.Delta), "≤" + Commas(row.Old), "≤" + Commas(row.New)}
+		return []string{"~" + textfmt.Signed(row.Delta), "≤" + textfmt.Commas(row.Old), "≤" + textfmt.Commas(row.New)}
 	}
-	return []string{Signed(row.Delta), Commas(row.Old), Commas(row.New)}
+	return []string{textfmt.Signed(row.Delta), textfmt.Commas(row.Old), textfmt.Commas(row.New)}
 }
 
 // remainingDelta sums the rows that are not listed. Inclusive counts do not add up.
@@ -175,5 +176,5 @@ func remainingDelta(rest []diff.Row, view View) string {
 	for _, row := range rest {
 		sum += row.Delta
 	}
-	return Signed(sum)
+	return textfmt.Signed(sum)
 }

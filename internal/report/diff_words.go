@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
 // verdict sums comparisons up in a line. It counts each case once, under the first thing that holds.
@@ -16,7 +17,7 @@ func verdict(comparisons []*diff.Comparison) string {
 	note := func(what string, holds func(*diff.Comparison) bool) {
 		before := len(rest)
 		if rest = slices.DeleteFunc(rest, holds); len(rest) < before {
-			parts = append(parts, Commas(int64(before-len(rest)))+" "+what)
+			parts = append(parts, textfmt.Commas(int64(before-len(rest)))+" "+what)
 		}
 	}
 	note("could not be judged", func(c *diff.Comparison) bool { return c.Error != "" })
@@ -31,7 +32,7 @@ func verdict(comparisons []*diff.Comparison) string {
 	if len(parts) == 0 {
 		parts = []string{"none changed"}
 	}
-	summary := Plural(int64(len(comparisons)), "case") + ": " + strings.Join(parts, ", ")
+	summary := textfmt.Plural(int64(len(comparisons)), "case") + ": " + strings.Join(parts, ", ")
 	switch {
 	case slices.ContainsFunc(comparisons, troubled):
 		return "Failed. " + summary
@@ -73,11 +74,11 @@ func caseNames(comparisons []*diff.Comparison) []string {
 			names[i] = c.Package[strings.LastIndex(c.Package, "/")+1:] + "." + names[i]
 		}
 		if c.OldName != "" {
-			const each = (Width - 3) / 2
-			names[i] = Shorten(c.OldName, each) + " → " + Shorten(names[i], each)
+			const each = (textfmt.Width - 3) / 2
+			names[i] = textfmt.Shorten(c.OldName, each) + " → " + textfmt.Shorten(names[i], each)
 		}
 		if len(threads) > 1 && c.Threads > 1 {
-			names[i] += " · " + Plural(int64(c.Threads), "thread")
+			names[i] += " · " + textfmt.Plural(int64(c.Threads), "thread")
 		}
 	}
 	return names
@@ -87,13 +88,13 @@ func caseNames(comparisons []*diff.Comparison) []string {
 func summaryCells(c *diff.Comparison) []string {
 	cells := make([]string, 6)
 	if c.Old != nil {
-		cells[0] = Commas(*c.Old)
+		cells[0] = textfmt.Commas(*c.Old)
 	}
 	if c.New != nil {
-		cells[1] = Commas(*c.New)
+		cells[1] = textfmt.Commas(*c.New)
 	}
 	if c.Delta != nil {
-		cells[2], cells[3] = Signed(*c.Delta), growth(float64(*c.Old), float64(*c.New))
+		cells[2], cells[3] = textfmt.Signed(*c.Delta), growth(float64(*c.Old), float64(*c.New))
 	}
 	if timesVary(c) {
 		cells[4] = strings.TrimSpace(growth(c.Time.Old, c.Time.New) + " (varies)")
@@ -121,9 +122,9 @@ func growth(before, after float64) string {
 	case math.Abs(percent) < 0.005:
 		return fmt.Sprintf("%+.*f%%", int(math.Ceil(-math.Log10(math.Abs(percent)))), percent)
 	case percent > 0:
-		return "+" + Decimal(percent, 2) + "%"
+		return "+" + textfmt.Decimal(percent, 2) + "%"
 	default:
-		return Decimal(percent, 2) + "%"
+		return textfmt.Decimal(percent, 2) + "%"
 	}
 }
 
@@ -131,9 +132,9 @@ func growth(before, after float64) string {
 func change(c *diff.Comparison) string {
 	switch {
 	case c.Delta != nil && *c.Delta == 0:
-		return fmt.Sprintf("%s → %s %s   no change", Commas(*c.Old), Commas(*c.New), Unit(c.Event))
+		return fmt.Sprintf("%s → %s %s   no change", textfmt.Commas(*c.Old), textfmt.Commas(*c.New), textfmt.Unit(c.Event))
 	case c.Delta != nil:
-		text := fmt.Sprintf("%s → %s %s   %s", Commas(*c.Old), Commas(*c.New), Unit(c.Event), Signed(*c.Delta))
+		text := fmt.Sprintf("%s → %s %s   %s", textfmt.Commas(*c.Old), textfmt.Commas(*c.New), textfmt.Unit(c.Event), textfmt.Signed(*c.Delta))
 		if relative := growth(float64(*c.Old), float64(*c.New)); relative != "" {
 			text += " (" + relative + ")"
 		}
@@ -149,7 +150,7 @@ func change(c *diff.Comparison) string {
 }
 
 func medians(t *diff.TimeChange) string {
-	return fmt.Sprintf("%s → %s %s", Decimal(t.Old, 1), Decimal(t.New, 1), Shorten(t.Unit, 8))
+	return fmt.Sprintf("%s → %s %s", textfmt.Decimal(t.Old, 1), textfmt.Decimal(t.New, 1), textfmt.Shorten(t.Unit, 8))
 }
 
 func timeChange(t *diff.TimeChange) string {
@@ -166,11 +167,11 @@ func judgement(v diff.Verdict) string {
 	if !v.Exceeded {
 		return v.Limit + " holds"
 	}
-	by := Decimal(v.New-v.Old, 2)
+	by := textfmt.Decimal(v.New-v.Old, 2)
 	if strings.HasSuffix(v.Limit, "%") && v.Old != 0 {
 		by = strings.TrimPrefix(growth(v.Old, v.New), "+")
 	} else {
 		by = strings.TrimSuffix(by, ".00") + " per iteration"
 	}
-	return fmt.Sprintf("%s is exceeded: %s grew by %s", v.Limit, Unit(v.Event), by)
+	return fmt.Sprintf("%s is exceeded: %s grew by %s", v.Limit, textfmt.Unit(v.Event), by)
 }

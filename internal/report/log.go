@@ -9,6 +9,7 @@ import (
 
 	"github.com/govgrind/govgrind/internal/git"
 	"github.com/govgrind/govgrind/internal/history"
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -30,7 +31,7 @@ func Log(w io.Writer, entries []history.Entry, older int, trends []*history.Tren
 		return err
 	}
 	if older > 0 {
-		fmt.Fprintf(&text, "… %s (--top 0)\n", Plural(int64(older), "older run"))
+		fmt.Fprintf(&text, "… %s (--top 0)\n", textfmt.Plural(int64(older), "older run"))
 	}
 	if len(trends) > 0 {
 		text.WriteByte('\n')
@@ -42,7 +43,7 @@ func Log(w io.Writer, entries []history.Entry, older int, trends []*history.Tren
 			values[i] = point.Value
 		}
 		latest := values[len(values)-1]
-		cases.Add(strings.TrimSuffix(Decimal(latest, 2), ".00"), trend.Unit,
+		cases.Add(strings.TrimSuffix(textfmt.Decimal(latest, 2), ".00"), trend.Unit,
 			growth(values[max(len(values)-2, 0)], latest), growth(values[0], latest),
 			spark(values[max(len(values)-sparkWidth, 0):]), trendName(trend, trends))
 	}
@@ -57,7 +58,7 @@ func contents(results []*result.Result) string {
 	if len(results) == 1 && results[0].Error == "" {
 		return results[0].Name
 	}
-	text := Plural(int64(len(results)), "case")
+	text := textfmt.Plural(int64(len(results)), "case")
 	if failed := len(slices.DeleteFunc(slices.Clone(results), func(r *result.Result) bool { return r.Error == "" })); failed > 0 {
 		text += fmt.Sprintf(", %d failed", failed)
 	}
@@ -70,7 +71,7 @@ func trendName(t *history.Trend, all []*history.Trend) string {
 		name += " · " + t.Package
 	}
 	if t.Threads > 1 {
-		name += " · " + Plural(int64(t.Threads), "thread")
+		name += " · " + textfmt.Plural(int64(t.Threads), "thread")
 	}
 	return name
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
 // GitHub refuses a comment of more than 65,536 characters. The warnings, the table and the details
@@ -40,7 +41,7 @@ func Markdown(w io.Writer, comparisons []*diff.Comparison, warnings []string, vi
 		}
 	}
 	if left > 0 {
-		fmt.Fprintf(&text, "\nThe details of %s do not fit in a comment.\n", Plural(int64(left), "case"))
+		fmt.Fprintf(&text, "\nThe details of %s do not fit in a comment.\n", textfmt.Plural(int64(left), "case"))
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
@@ -50,7 +51,7 @@ func Markdown(w io.Writer, comparisons []*diff.Comparison, warnings []string, vi
 func markdownWarnings(text *strings.Builder, warnings []string) {
 	for i, warning := range warnings {
 		if text.Len() > mostWarningBytes {
-			fmt.Fprintf(text, "\nThe log has %s.\n", Plural(int64(len(warnings)-i), "more warning"))
+			fmt.Fprintf(text, "\nThe log has %s.\n", textfmt.Plural(int64(len(warnings)-i), "more warning"))
 			break
 		}
 		fmt.Fprintf(text, "\nWarning: %s\n", code(warning))
@@ -73,7 +74,7 @@ func markdownOverview(text *strings.Builder, comparisons []*diff.Comparison, nam
 	line(":--", "--:", "--:", "--:", "--:", "--:", ":--")
 	for i, c := range comparisons {
 		if text.Len() > mostTableBytes {
-			fmt.Fprintf(text, "| … %s more |\n", Commas(int64(len(comparisons)-i)))
+			fmt.Fprintf(text, "| … %s more |\n", textfmt.Commas(int64(len(comparisons)-i)))
 			break
 		}
 		cells := summaryCells(c)
@@ -93,7 +94,7 @@ func markdownDetails(c *diff.Comparison, name string, view View) string {
 	fmt.Fprintf(&text, "\n<details><summary>%s: %s</summary>\n\n", name, literal(change(c)))
 	var notes []string
 	if c.Error != "" {
-		notes = append(notes, "Error: "+code(Shorten(strings.Join(strings.Fields(c.Error), " "), 600)))
+		notes = append(notes, "Error: "+code(textfmt.Shorten(strings.Join(strings.Fields(c.Error), " "), 600)))
 	}
 	for _, v := range c.Limits {
 		notes = append(notes, "The limit "+literal(judgement(v)))
@@ -108,10 +109,10 @@ func markdownDetails(c *diff.Comparison, name string, view View) string {
 		text.WriteString("| Delta | Old | New | Function | Where |\n| --: | --: | --: | :-- | :-- |\n")
 		for _, row := range shown {
 			fmt.Fprintf(&text, "| %s | %s | %s |\n", strings.Join(rowFigures(row), " | "),
-				strings.TrimSpace(code(Shorten(row.Name, 2*Width))+" "+string(row.Status)), code(Where(row.Function)))
+				strings.TrimSpace(code(textfmt.Shorten(row.Name, 2*textfmt.Width))+" "+string(row.Status)), code(Where(row.Function)))
 		}
 		if len(rest) > 0 {
-			fmt.Fprintf(&text, "| %s | | | … %s more | |\n", remainingDelta(rest, view), Commas(int64(len(rest))))
+			fmt.Fprintf(&text, "| %s | | | … %s more | |\n", remainingDelta(rest, view), textfmt.Commas(int64(len(rest))))
 		}
 		text.WriteByte('\n')
 	}
@@ -123,13 +124,13 @@ func code(text string) string {
 	if text == "" {
 		return ""
 	}
-	return "<code>" + literal(Shorten(text, 8*Width)) + "</code>"
+	return "<code>" + literal(textfmt.Shorten(text, 8*textfmt.Width)) + "</code>"
 }
 
 // literal writes whatever Markdown or HTML would act on as a character reference. Unlike a
 // backslash or a code span, that works alike in a table, in a paragraph and in a <summary>.
 func literal(text string) string {
-	runes := []rune(Clean(text))
+	runes := []rune(textfmt.Clean(text))
 	inWord := func(i int) bool {
 		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
 	}

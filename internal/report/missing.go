@@ -1,6 +1,10 @@
 package report
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/govgrind/govgrind/internal/textfmt"
+)
 
 // MissingSource tallies the cost of a profile's files, to tell whether those that were not found matter.
 type MissingSource struct {
@@ -25,5 +29,5 @@ func (m *MissingSource) Warnings(total int64) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("most of the cost lies in source that was not found, %s in %s; -I DIR adds a folder to search",
-		Percent(m.most, whole), m.costliest)}
+		textfmt.Percent(m.most, whole), m.costliest)}
 }

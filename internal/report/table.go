@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
 const (
@@ -52,16 +53,16 @@ func (t *Table) widths() []int {
 	widths, total := make([]int, len(t.titles)), -len(gap)
 	for _, row := range t.rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], Columns(Shorten(cell, Width)))
+			widths[i] = max(widths[i], textfmt.Columns(textfmt.Shorten(cell, textfmt.Width)))
 		}
 	}
 	for i, title := range t.titles {
 		if widths[i] > 0 {
-			widths[i] = max(widths[i], Columns(Shorten(strings.TrimPrefix(title, ">"), Width)))
+			widths[i] = max(widths[i], textfmt.Columns(textfmt.Shorten(strings.TrimPrefix(title, ">"), textfmt.Width)))
 			total += widths[i] + len(gap)
 		}
 	}
-	for ; total > Width; total-- {
+	for ; total > textfmt.Width; total-- {
 		widest := -1
 		for i, width := range widths {
 			if !t.numeric(i) && width > narrowest && (widest < 0 || width >= widths[widest]) {
@@ -82,8 +83,8 @@ func (t *Table) line(cells []string, widths []int) string {
 		if widths[i] == 0 {
 			continue
 		}
-		cell = Shorten(cell, widths[i])
-		if pad := strings.Repeat(" ", max(0, widths[i]-Columns(cell))); t.numeric(i) {
+		cell = textfmt.Shorten(cell, widths[i])
+		if pad := strings.Repeat(" ", max(0, widths[i]-textfmt.Columns(cell))); t.numeric(i) {
 			padded = append(padded, pad+cell)
 		} else {
 			padded = append(padded, cell+pad)
@@ -96,7 +97,7 @@ func (t *Table) line(cells []string, widths []int) string {
 func Where(f callgrind.Function) string {
 	for _, place := range []string{f.File, f.Object} {
 		if place != "" {
-			return Shorten(path.Base(strings.ReplaceAll(place, `\`, "/")), 24)
+			return textfmt.Shorten(path.Base(strings.ReplaceAll(place, `\`, "/")), 24)
 		}
 	}
 	return ""

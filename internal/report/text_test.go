@@ -9,16 +9,17 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/govgrind/govgrind/internal/testenv"
+	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
 func TestNumbersAndNames(t *testing.T) {
 	for _, c := range [][2]string{
-		{Commas(0), "0"}, {Commas(-999), "-999"}, {Commas(-100_000), "-100,000"},
-		{Commas(math.MinInt64), "-9,223,372,036,854,775,808"}, {Signed(1000), "+1,000"},
-		{PerIteration(1_000_000, 100), "10,000"}, {PerIteration(100_001, 100), "1,000.01"},
-		{PerIteration(1_000_001, 1000), "1,000.00"}, {Percent(1, 3), "33.3%"}, {Percent(1, 0), ""},
-		{Shorten("example.com/some/module/pkg.Parse[int]", 20), "…/pkg.Parse[int]"},
-		{Shorten("abcdefghijklmnopqrstuvwxyz", 10), "abcdef…xyz"},
+		{textfmt.Commas(0), "0"}, {textfmt.Commas(-999), "-999"}, {textfmt.Commas(-100_000), "-100,000"},
+		{textfmt.Commas(math.MinInt64), "-9,223,372,036,854,775,808"}, {textfmt.Signed(1000), "+1,000"},
+		{textfmt.PerIteration(1_000_000, 100), "10,000"}, {textfmt.PerIteration(100_001, 100), "1,000.01"},
+		{textfmt.PerIteration(1_000_001, 1000), "1,000.00"}, {textfmt.Percent(1, 3), "33.3%"}, {textfmt.Percent(1, 0), ""},
+		{textfmt.Shorten("example.com/some/module/pkg.Parse[int]", 20), "…/pkg.Parse[int]"},
+		{textfmt.Shorten("abcdefghijklmnopqrstuvwxyz", 10), "abcdef…xyz"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
@@ -30,7 +31,7 @@ func TestAnyTextFitsATableAndHoldsNoControlCharacter(t *testing.T) {
 	text := rapid.StringOfN(rapid.RuneFrom([]rune("a é語\x1b\n\r\u009b\u202e")), 0, 400, -1)
 	testenv.Check(t, func(t *rapid.T) {
 		table := NewTable(">COUNT", "NAME", "FILE")
-		count := Commas(rapid.Int64().Draw(t, "count"))
+		count := textfmt.Commas(rapid.Int64().Draw(t, "count"))
 		table.Add(count, text.Draw(t, "name"), text.Draw(t, "file"))
 		var out strings.Builder
 		if err := table.Write(&out); err != nil {
@@ -40,7 +41,7 @@ func TestAnyTextFitsATableAndHoldsNoControlCharacter(t *testing.T) {
 		if len(lines) != 2 || !strings.Contains(lines[1], count) {
 			t.Fatalf("got %q", lines)
 		}
-		if Columns(lines[1]) > Width || strings.ContainsFunc(lines[1], func(r rune) bool { return !unicode.IsPrint(r) }) {
+		if textfmt.Columns(lines[1]) > textfmt.Width || strings.ContainsFunc(lines[1], func(r rune) bool { return !unicode.IsPrint(r) }) {
 			t.Fatalf("got %q", lines[1])
 		}
 	})

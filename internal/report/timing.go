@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/govgrind/govgrind/cycles"
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -33,7 +34,7 @@ func Timing(w io.Writer, r *result.Result) error {
 		answer += "   per iteration"
 	}
 	var text bytes.Buffer
-	fmt.Fprintf(&text, "%s   %s\n", Shorten(r.Name, max(Width-3-Columns(answer), narrowest)), answer)
+	fmt.Fprintf(&text, "%s   %s\n", textfmt.Shorten(r.Name, max(textfmt.Width-3-textfmt.Columns(answer), narrowest)), answer)
 	for i, table := range []*Table{timingFacts(r), statistics(t), histogram(t)} {
 		if i > 0 && len(table.rows) > 0 {
 			text.WriteByte('\n')
@@ -52,8 +53,8 @@ func timingFacts(r *result.Result) *Table {
 	if labels := nonEmpty(r.Package, r.Label, r.SubLabel, r.Description, r.Variant); len(labels) > 0 {
 		add("case", "%s", strings.Join(labels, " · "))
 	}
-	if runs := Commas(int64(len(t.Samples))); t.Number > 1 {
-		add("runs", "%s, of %s iterations each", runs, Commas(t.Number))
+	if runs := textfmt.Commas(int64(len(t.Samples))); t.Number > 1 {
+		add("runs", "%s, of %s iterations each", runs, textfmt.Commas(t.Number))
 	} else {
 		add("runs", "%s", runs)
 	}
@@ -63,12 +64,12 @@ func timingFacts(r *result.Result) *Table {
 			figures = append(figures, figure(t, sample))
 		}
 		if more := len(t.Warmup) - len(figures); more > 0 {
-			figures = append(figures, Commas(int64(more))+" more")
+			figures = append(figures, textfmt.Commas(int64(more))+" more")
 		}
 		add("warm-up", "%s", strings.Join(figures, ", "))
 	}
 	if t.Hz > 0 {
-		add("clock", "%s, invariant at %s MHz", t.Clock, Decimal(t.Hz/1e6, 1))
+		add("clock", "%s, invariant at %s MHz", t.Clock, textfmt.Decimal(t.Hz/1e6, 1))
 	} else {
 		add("clock", "%s", t.Clock)
 	}
@@ -103,7 +104,7 @@ func statistics(t *cycles.Timing) *Table {
 	if t.Outliers == 0 {
 		add("filtered mean", t.FilteredMean, "no outliers")
 	} else {
-		add("filtered mean", t.FilteredMean, "without "+Plural(int64(t.Outliers), "outlier")+" beyond 1.5 IQR of the quartiles")
+		add("filtered mean", t.FilteredMean, "without "+textfmt.Plural(int64(t.Outliers), "outlier")+" beyond 1.5 IQR of the quartiles")
 	}
 	add("max", t.Max, "")
 	add("std dev", *t.StdDev, "")
@@ -147,7 +148,7 @@ func histogram(t *cycles.Timing) *Table {
 		}
 		if count > 0 || i > 0 && i <= bins {
 			length := int(math.Ceil(float64(histogramBar*count) / float64(slices.Max(counts))))
-			table.Add(relation, binEdge(t, edge, width), Commas(int64(count)), strings.Repeat("█", length))
+			table.Add(relation, binEdge(t, edge, width), textfmt.Commas(int64(count)), strings.Repeat("█", length))
 		}
 	}
 	return table
@@ -161,7 +162,7 @@ func binEdge(t *cycles.Timing, edge, width float64) string {
 		scale /= 1e9
 	}
 	places := max(0, 1-int(math.Floor(math.Log10(width*scale))))
-	return Decimal(edge*scale, min(places, 9)) + " " + unit
+	return textfmt.Decimal(edge*scale, min(places, 9)) + " " + unit
 }
 
 // figure writes a value of a timing in the clock's own terms: as cycles, or as a duration.
@@ -200,5 +201,5 @@ func timeUnit(seconds float64) (scale float64, unit string) {
 // digits writes a number's whole part, and decimals until it has at least n digits.
 func digits(x float64, n int) string {
 	whole := len(strconv.FormatFloat(math.Trunc(math.Abs(x)), 'f', 0, 64))
-	return Decimal(x, max(n-whole, 0))
+	return textfmt.Decimal(x, max(n-whole, 0))
 }

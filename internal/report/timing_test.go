@@ -10,6 +10,7 @@ import (
 	"github.com/govgrind/govgrind/cycles"
 	"github.com/govgrind/govgrind/internal/report"
 	"github.com/govgrind/govgrind/internal/testenv"
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -59,7 +60,7 @@ func TestTimingFitsTheWidth(t *testing.T) {
 			t.Fatal(err)
 		}
 		for line := range strings.SplitSeq(out.String(), "\n") {
-			if report.Columns(line) > report.Width || report.Clean(line) != line {
+			if textfmt.Columns(line) > textfmt.Width || textfmt.Clean(line) != line {
 				t.Fatalf("bad line %q", line)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
 // treeLinks is how many callers, and how many callees, a function has listed unless all are asked for.
@@ -24,19 +25,19 @@ func tree(w *bytes.Buffer, l *listing, rows []*callgrind.Row, view View) error {
 	callers, callees := Links(l.profile, l.column)
 	t, bounded := NewTable(">INCLUSIVE", ">SHARE", ">EXCLUSIVE", ">CALLS", "  FUNCTION", ""), false
 	add := func(mark string, link Link, exclusive string) {
-		count, calls := Commas(link.Cost[l.column]), ""
+		count, calls := textfmt.Commas(link.Cost[l.column]), ""
 		if link.Bounded {
 			count, bounded = "≤"+count, true
 		}
 		if link.Calls != 0 {
-			calls = Commas(link.Calls)
+			calls = textfmt.Commas(link.Calls)
 		}
-		t.Add(count, Percent(link.Cost[l.column], l.profile.Total[l.column]), exclusive, calls, mark+link.Name, Where(link.Function))
+		t.Add(count, textfmt.Percent(link.Cost[l.column], l.profile.Total[l.column]), exclusive, calls, mark+link.Name, Where(link.Function))
 	}
 	addLinks := func(mark string, links []Link) {
 		for i, link := range links {
 			if !view.All && i == treeLinks && len(links) > treeLinks+1 {
-				t.Add("", "", "", "", mark+"… "+Commas(int64(len(links)-i))+" more (--top 0)")
+				t.Add("", "", "", "", mark+"… "+textfmt.Commas(int64(len(links)-i))+" more (--top 0)")
 				break
 			}
 			add(mark, link, "")
@@ -45,7 +46,7 @@ func tree(w *bytes.Buffer, l *listing, rows []*callgrind.Row, view View) error {
 	for _, row := range rows {
 		t.Add()
 		addLinks("  < ", callers[row.Function])
-		add("* ", Link{row.Function, row.Calls, row.Inclusive, row.Bounded}, Commas(row.Exclusive[l.column]))
+		add("* ", Link{row.Function, row.Calls, row.Inclusive, row.Bounded}, textfmt.Commas(row.Exclusive[l.column]))
 		addLinks("  > ", callees[row.Function])
 	}
 	err := t.Write(w)

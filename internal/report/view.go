@@ -1,3 +1,4 @@
+// Package report prints results and comparisons for a terminal, as Markdown and as CSV.
 package report
 
 import (

@@ -57,8 +57,8 @@ func RecordSnippet(dump *valgrind.Dump, forks bool, edit valgrind.Editor) (*Reco
 	}
 	recording := &Recording{Files: []result.File{file}}
 	if forks {
-		recording.Warnings = []string{"the code starts another process, whose work is not counted: " +
-			"to count a whole tree of processes, give it as a command"}
+		recording.Warnings = []result.Warning{result.Warningf("uncounted-process", "the code starts another process, "+
+			"whose work is not counted: to count a whole tree of processes, give it as a command")}
 	}
 	return recording, nil
 }

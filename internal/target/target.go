@@ -58,7 +58,7 @@ type Description struct {
 	Baseline string
 	// Shaped says that the baseline also depends on what only a run reveals: Recording.Shape.
 	Shaped   bool
-	Warnings []string
+	Warnings []result.Warning
 }
 
 // A Job is one run under callgrind.
@@ -81,5 +81,5 @@ type Recording struct {
 	// Inexact says that another run may count differently. A warning says why.
 	Inexact     bool
 	Allocations *result.Allocations
-	Warnings    []string
+	Warnings    []result.Warning
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/internal/valgrind"
+	"github.com/govgrind/govgrind/result"
 )
 
 // boundaries are the functions that make the system calls which copy or replace a process.
@@ -107,15 +108,15 @@ func (c *command) collect(run *valgrind.Run, newEditor func() valgrind.Editor) (
 	recording.Warnings = c.audit(run, dumps)
 	if isGo {
 		recording.ExclusiveOnly = true
-		recording.Warnings = append(recording.Warnings, "a whole Go program's count varies from run to run, and "+
-			"goroutine switches leave it without inclusive counts; for exact ones, count its benchmarks with --go")
+		recording.Warnings = append(recording.Warnings, result.Warningf("go-program", "a whole Go program's count varies from run to run, and "+
+			"goroutine switches leave it without inclusive counts; for exact ones, count its benchmarks with --go"))
 	}
 	recording.Inexact = len(recording.Warnings) > 0
 	return recording, nil
 }
 
 // audit warns about processes that were not counted exactly once.
-func (c *command) audit(run *valgrind.Run, dumps []valgrind.Dump) (warnings []string) {
+func (c *command) audit(run *valgrind.Run, dumps []valgrind.Dump) (warnings []result.Warning) {
 	root, ended, unseen := run.Cmd.Process.Pid, make(map[int]bool), false
 	for _, dump := range dumps {
 		_, seen := ended[dump.PID]
@@ -126,12 +127,12 @@ func (c *command) audit(run *valgrind.Run, dumps []valgrind.Dump) (warnings []st
 		}
 	}
 	if slices.ContainsFunc(run.Processes(), func(pid int) bool { return !ended[pid] }) {
-		warnings = append(warnings, "a child process was killed, or still ran when the command ended, "+
-			"so its work is missing from the count: make the command wait for its children")
+		warnings = append(warnings, result.Warningf("uncounted-process", "a child process was killed, or still ran when the command ended, "+
+			"so its work is missing from the count: make the command wait for its children"))
 	}
 	if unseen {
-		warnings = append(warnings, "callgrind could not see a fork or an exec, so the work before it may be "+
-			"counted twice or not at all: keep the symbols of a static program, or link libc dynamically")
+		warnings = append(warnings, result.Warningf("unseen-fork", "callgrind could not see a fork or an exec, so the work before it may be "+
+			"counted twice or not at all: keep the symbols of a static program, or link libc dynamically"))
 	}
 	return warnings
 }

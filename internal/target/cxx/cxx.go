@@ -34,7 +34,7 @@ type Target struct {
 type snippet struct {
 	*compiler
 	program  string
-	warnings []string
+	warnings []result.Warning
 }
 
 // Prepare compiles the statement.
@@ -53,11 +53,11 @@ func (t Target) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Cas
 	}
 	s := &snippet{compiler: cc, program: program}
 	if runtime.GOARCH != "amd64" {
-		s.warnings = append(s.warnings, "the C and C++ harness has been tested on x86-64 only")
+		s.warnings = append(s.warnings, result.Warningf("untested-platform", "the C and C++ harness has been tested on x86-64 only"))
 	}
 	if cc.isClang() && t.Kind == result.C && t.Setup != "" && !strings.Contains(t.Setup, "keep(") {
-		s.warnings = append(s.warnings, "clang sees the values that a C setup gives its variables, and may compute "+
-			"the statement in advance: hide each with keep(&x) in the setup")
+		s.warnings = append(s.warnings, result.Warningf("optimised-away", "clang sees the values that a C setup gives its variables, and may compute "+
+			"the statement in advance: hide each with keep(&x) in the setup"))
 	}
 	return []target.Case{s}, nil
 }

@@ -48,15 +48,16 @@ func (b *benchmark) Count(ctx context.Context, job target.Job) (*target.Recordin
 		}
 	}
 	if rec.Inexact = doubt != ""; rec.Inexact {
-		rec.Warnings = append(rec.Warnings, "the count is not exact: "+doubt)
+		rec.Warnings = append(rec.Warnings, result.Warningf("inexact", "the count is not exact: %s", doubt))
 	}
 	if note := b.collectorNote(m); note != "" {
-		rec.Warnings = append(rec.Warnings, note)
+		rec.Warnings = append(rec.Warnings, result.Warning{Code: "garbage-collector", Text: note})
 	}
 	if reason := m.profile.whyNoCalls(); reason != "" {
 		m.profile.dropCalls()
 		rec.ExclusiveOnly = true
-		rec.Warnings = append(rec.Warnings, "there are no inclusive counts and no call graph: "+reason)
+		rec.Warnings = append(rec.Warnings,
+			result.Warningf("no-call-graph", "there are no inclusive counts and no call graph: %s", reason))
 	}
 	rec.Shape = shapeOf(m, job.Number, !rec.ExclusiveOnly).String()
 	file, err := result.NewFile(m.profile.write)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/result"
 )
 
 // The minor releases of Go with which the harness has been tested.
@@ -98,10 +99,10 @@ func (tc *toolchain) misfit(cause error) error {
 		"for example with GOTOOLCHAIN=go1.%[4]d.0", tc.GOVERSION, cause, oldestGo, newestGo)
 }
 
-func (tc *toolchain) warnings() []string {
+func (tc *toolchain) warnings() []result.Warning {
 	if tc.minor <= newestGo {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s is newer than the harness, which was tested up to Go 1.%d: "+
+	return []result.Warning{result.Warningf("untested-platform", "%s is newer than the harness, which was tested up to Go 1.%d: "+
 		"check the counts with --repeats 5", tc.GOVERSION, newestGo)}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/result"
 )
 
 func (s *snippet) Count(ctx context.Context, job target.Job) (*target.Recording, error) {
@@ -107,8 +108,8 @@ func (s *snippet) count(ctx context.Context, r request) (*target.Recording, erro
 	})
 	if err == nil && s.reply(name, "threads") != "" {
 		recording.Inexact = true
-		recording.Warnings = append(recording.Warnings, "the script left a thread running, whose later work is "+
-			"not counted: join it, or count `-- python3 SCRIPT` as a command")
+		recording.Warnings = append(recording.Warnings, result.Warningf("uncounted-thread", "the script left a thread running, whose later work is "+
+			"not counted: join it, or count `-- python3 SCRIPT` as a command"))
 	}
 	return recording, err
 }

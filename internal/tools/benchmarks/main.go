@@ -18,7 +18,7 @@ import (
 	"golang.org/x/perf/benchfmt"
 
 	"github.com/govgrind/govgrind/internal/atomicfile"
-	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
 //go:embed page.md
@@ -108,7 +108,7 @@ func rewrite(all figures, cpu string) error {
 		"slashes": strings.NewReplacer("-", "/").Replace,
 		"over":    func(a, b float64) float64 { return a / b },
 		"change":  func(a, b float64) float64 { return 100 * (a - b) / b },
-		"places":  func(places int, x float64) string { return report.Decimal(x, places) },
+		"places":  func(places int, x float64) string { return textfmt.Decimal(x, places) },
 	}).Parse(page)
 	if err != nil {
 		return err

@@ -1,5 +1,5 @@
-// Package report prints results and comparisons for a terminal, as Markdown and as CSV.
-package report
+// Package textfmt formats numbers, names and tables for people, and escapes text for where it goes.
+package textfmt
 
 import (
 	"fmt"
