@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/scale"
 )
 
 // addCalls gives each row the changes in the cost of the calls that reach it and that it makes.
-func addCalls(rows []Row, profiles [2]*callgrind.Profile, event string, scale scaling) error {
+func addCalls(rows []Row, profiles [2]*callgrind.Profile, event string, scaling scale.Scale) error {
 	type edge struct{ caller, callee callgrind.Function }
 	costs := make(map[edge][2]int64)
 	for side, p := range profiles {
@@ -23,7 +24,7 @@ func addCalls(rows []Row, profiles [2]*callgrind.Profile, event string, scale sc
 				}
 				e := edge{p.Rows[node.Row].Function, p.Rows[callee.Row].Function}
 				cost := costs[e]
-				scaled, err := scale.apply(side, call.Cost[column])
+				scaled, err := scaling.Apply(side, call.Cost[column])
 				if err != nil {
 					return err
 				}

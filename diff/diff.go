@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govgrind/govgrind/internal/scale"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -66,14 +67,21 @@ type Comparison struct {
 	New   *int64      `json:"new,omitempty"`
 	Delta *int64      `json:"delta,omitempty"`
 	Time  *TimeChange `json:"time,omitempty"`
-	// Exceeded says that one of Limits was.
+	// Exceeded says that the case grew beyond one of Limits.
 	Exceeded bool      `json:"exceeded"`
 	Limits   []Verdict `json:"limits,omitempty"`
 	// Functions lists those that changed, the largest change first, whatever its sign.
 	Functions []Row    `json:"functions"`
 	Warnings  []string `json:"warnings"`
+	// WarningCodes holds the code of each of Warnings, in the same order.
+	WarningCodes []string `json:"warning_codes,omitempty"`
 	// Error says why the case could not be compared or judged. Such a case has not passed.
 	Error string `json:"error,omitempty"`
+}
+
+// ID returns the identity of the compared case.
+func (c *Comparison) ID() result.ID {
+	return result.ID{Labels: c.Labels, Package: c.Package, Stage: c.Stage, Threads: c.Threads}
 }
 
 // Compare returns a comparison for each case of either side, in the order of [Pair].
@@ -133,23 +141,23 @@ func (c *Comparison) fill(older, newer *result.Result, limits []Limit, opts Opti
 		if c.Status = Skipped; !older.Skipped && len(limits) > 0 && !opts.AllowRemoved {
 			return nil, fmt.Errorf("its limit cannot be checked, as the new side was %s", newer.Error)
 		}
-		c.warn("it is not compared, as it was %s", cmp.Or(newer.Error, older.Error))
+		c.warn("skipped", "it is not compared, as it was %s", cmp.Or(newer.Error, older.Error))
 		return nil, nil
 	}
-	scale, err := newScaling(older.Number, newer.Number)
+	scaling, err := scale.Between(older.Number, newer.Number)
 	if err != nil {
 		return nil, err
 	}
 	c.warnAboutSides(older, newer)
 	c.compareTimes(older.Time, newer.Time)
-	if err := c.compareCounts(older, newer, scale, opts); err != nil {
+	if err := c.compareCounts(older, newer, scaling, opts); err != nil {
 		return nil, err
 	}
 	if c.Delta == nil && c.Time == nil && opts.Event == "" && older.Check == nil {
 		return nil, fmt.Errorf("the sides share no measurement: on the old side %s, and on the new side %s",
 			measured([]*result.Result{older}), measured([]*result.Result{newer}))
 	}
-	return c.judge(older, newer, limits, scale)
+	return c.judge(older, newer, limits, scaling)
 }
 
 func (c *Comparison) fillOneSide(older, newer *result.Result, limited bool, opts Options) error {
@@ -170,31 +178,30 @@ func (c *Comparison) fillOneSide(older, newer *result.Result, limited bool, opts
 	return nil
 }
 
-func (c *Comparison) compareCounts(older, newer *result.Result, scale scaling, opts Options) error {
+func (c *Comparison) compareCounts(older, newer *result.Result, scaling scale.Scale, opts Options) error {
 	c.Event = chooseEvent(opts.Event, older, newer)
 	before, inOld := totals(older, opts)[c.Event]
 	after, inNew := totals(newer, opts)[c.Event]
 	if !inOld || !inNew {
 		if inOld || inNew {
-			c.warn("only one side counted %s", c.Event)
+			c.warn("one-sided", "only one side counted %s", c.Event)
 		}
 		return nil
 	}
-	before, oldErr := scale.apply(oldSide, before)
-	after, newErr := scale.apply(newSide, after)
+	before, oldErr := scaling.Apply(oldSide, before)
+	after, newErr := scaling.Apply(newSide, after)
 	if err := cmp.Or(oldErr, newErr); err != nil {
 		return err
 	}
-	rows, noise, err := changedRows(older, newer, c.Event, scale, opts)
+	rows, noise, err := changedRows(older, newer, c.Event, scaling, opts)
 	if err != nil {
 		return err
 	}
 	before, after = before-noise[oldSide], after-noise[newSide]
 	delta := after - before
-	c.Number, c.Old, c.New, c.Delta, c.Functions = scale.number, &before, &after, &delta, rows
-	if scale.factors != [2]int64{1, 1} {
-		c.warn("the old side ran %d iterations and the new side %d; both are scaled to %d",
-			older.Number, newer.Number, scale.number)
+	c.Number, c.Old, c.New, c.Delta, c.Functions = scaling.Number, &before, &after, &delta, rows
+	if warning, scaled := scaling.Warning(); scaled {
+		c.warn(warning.Code, "%s", warning.Text)
 	}
 	return nil
 }
@@ -205,23 +212,23 @@ func (c *Comparison) warnAboutSides(older, newer *result.Result) {
 		switch before, ok := older.Toolchain[key]; {
 		case !ok || before == newer.Toolchain[key]:
 		case key == "only":
-			c.warn("the sides count different things: the old one %s, and the new one %s",
+			c.warn("different-scope", "the sides count different things: the old one %s, and the new one %s",
 				scope(before), scope(newer.Toolchain[key]))
 		default:
 			differences = append(differences, fmt.Sprintf("%s was %q and is %q", key, before, newer.Toolchain[key]))
 		}
 	}
 	if len(differences) > 0 {
-		c.warn("the toolchains differ, which moves counts by itself: %s", strings.Join(differences, "; "))
+		c.warn("different-toolchain", "the toolchains differ, which moves counts by itself: %s", strings.Join(differences, "; "))
 	}
 	if older.Threads != newer.Threads && older.Threads > 0 && newer.Threads > 0 {
-		c.warn("the old side ran with %d threads and the new side with %d", older.Threads, newer.Threads)
+		c.warn("different-threads", "the old side ran with %d threads and the new side with %d", older.Threads, newer.Threads)
 	}
 	if older.Counted() && newer.Counted() && (older.Baseline == nil) != (newer.Baseline == nil) {
-		c.warn("only one side has a baseline subtracted; compare the gross counts instead")
+		c.warn("one-sided", "only one side has a baseline subtracted; compare the gross counts instead")
 	}
 	if older.Inexact || newer.Inexact {
-		c.warn("the counts are not exact: another run of the same code may differ")
+		c.warn("inexact", "the counts are not exact: another run of the same code may differ")
 	}
 }
 
@@ -233,8 +240,8 @@ func scope(only string) string {
 	return "only what runs inside " + only
 }
 
-func (c *Comparison) warn(format string, args ...any) {
-	c.Warnings = append(c.Warnings, fmt.Sprintf(format, args...))
+func (c *Comparison) warn(code, format string, args ...any) {
+	c.Warnings, c.WarningCodes = append(c.Warnings, fmt.Sprintf(format, args...)), append(c.WarningCodes, code)
 }
 
 func failure(side string, r *result.Result) error {

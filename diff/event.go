@@ -1,27 +1,23 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/govgrind/govgrind/internal/events"
 	"github.com/govgrind/govgrind/result"
 )
 
-// chooseEvent returns the event that was asked for, else Ir, else the first that both sides have.
+// chooseEvent returns the event that was asked for, else the default among those that both sides counted.
 func chooseEvent(asked string, older, newer *result.Result) string {
-	if asked != "" {
-		return asked
+	counted := slices.DeleteFunc(events.Of(newer), func(event string) bool { return !slices.Contains(older.Events, event) })
+	if len(counted) == 0 {
+		counted = events.Of(older, newer)
 	}
-	for _, event := range slices.Concat([]string{"Ir"}, newer.Events) {
-		if slices.Contains(older.Events, event) && slices.Contains(newer.Events, event) {
-			return event
-		}
-	}
-	if either := slices.Concat(older.Events, newer.Events); len(either) > 0 {
-		return either[0]
-	}
-	return ""
+	event, _ := events.Choose("", counted) // the empty name always fits
+	return cmp.Or(asked, event)
 }
 
 func checkEvent(event string, results []*result.Result) error {
@@ -34,20 +30,12 @@ func checkEvent(event string, results []*result.Result) error {
 
 // measured says which events the results have, as a limit names them.
 func measured(results []*result.Result) string {
-	var events []string
-	for _, r := range results {
-		names := r.Events
-		if r.Time != nil {
-			names = slices.Concat(names, []string{timeEvent})
-		}
-		for _, name := range names {
-			if !slices.Contains(events, name) {
-				events = append(events, name)
-			}
-		}
+	names := events.Of(results...)
+	if slices.ContainsFunc(results, func(r *result.Result) bool { return r.Time != nil }) {
+		names = append(names, timeEvent)
 	}
-	if len(events) == 0 {
+	if len(names) == 0 {
 		return "nothing was measured"
 	}
-	return "the events are " + strings.Join(events, ", ")
+	return "the events are " + strings.Join(names, ", ")
 }

@@ -16,7 +16,7 @@ func Pair(older, newer []*result.Result) [][2]*result.Result {
 	pairs := make([][2]*result.Result, len(newer))
 	taken := make([]bool, len(older))
 	for _, strict := range []bool{true, false} {
-		waiting := make(map[caseKey][]int)
+		waiting := make(map[result.ID][]int)
 		for i, r := range older {
 			if key := keyOf(r, strict); !taken[i] {
 				waiting[key] = append(waiting[key], i)
@@ -38,16 +38,11 @@ func Pair(older, newer []*result.Result) [][2]*result.Result {
 	return pairs
 }
 
-type caseKey struct {
-	labels     result.Labels
-	pkg, stage string
-	threads    int
-}
-
-func keyOf(r *result.Result, strict bool) caseKey {
-	key := caseKey{r.Labels, r.Package, r.Stage, r.Threads}
+// keyOf returns what a result pairs by: its identity, which if not strict lacks the variant and the stage.
+func keyOf(r *result.Result, strict bool) result.ID {
+	id := r.ID()
 	if !strict {
-		key.labels.Variant, key.stage = "", ""
+		id.Variant, id.Stage = "", ""
 	}
-	return key
+	return id
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/scale"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -29,7 +30,7 @@ type Row struct {
 
 // changedRows returns the functions whose count of event differs, the largest change first,
 // and the noise that was dropped from each side.
-func changedRows(older, newer *result.Result, event string, scale scaling, opts Options) (rows []Row, noise [2]int64, err error) {
+func changedRows(older, newer *result.Result, event string, scaling scale.Scale, opts Options) (rows []Row, noise [2]int64, err error) {
 	profiles, err := matchedProfiles(older, newer, opts)
 	if err != nil {
 		return nil, noise, err
@@ -43,12 +44,12 @@ func changedRows(older, newer *result.Result, event string, scale scaling, opts 
 		}
 		for _, from := range profile.Rows {
 			if opts.Denoise && from.IsNoise() && from.Exclusive != nil {
-				noise[side] += from.Exclusive[column] * scale.factors[side]
+				noise[side] += from.Exclusive[column] * scaling.Factors[side]
 				continue
 			}
 			count, err := countOf(from, column, opts)
 			if err == nil {
-				count, err = scale.apply(side, count)
+				count, err = scaling.Apply(side, count)
 			}
 			if err != nil {
 				return nil, noise, err
@@ -69,7 +70,7 @@ func changedRows(older, newer *result.Result, event string, scale scaling, opts 
 		unmarkScheduler(rows)
 	}
 	if opts.Calls {
-		err = addCalls(rows, profiles, event, scale)
+		err = addCalls(rows, profiles, event, scaling)
 	}
 	return rows, noise, err
 }

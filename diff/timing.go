@@ -29,7 +29,7 @@ func (c *Comparison) compareTimes(older, newer *cycles.Timing) {
 		return
 	}
 	if older.Clock != newer.Clock {
-		c.warn("the timings are not compared: their clocks are %s and %s", older.Clock, newer.Clock)
+		c.warn("different-clock", "the timings are not compared: their clocks are %s and %s", older.Clock, newer.Clock)
 		return
 	}
 	thresholds := benchmath.DefaultThresholds

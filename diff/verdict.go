@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 
+	"github.com/govgrind/govgrind/internal/scale"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -23,18 +24,18 @@ var errUnmeasured = errors.New("not measured")
 
 // judge holds a pair of results against their limits. It returns the limits that did not apply,
 // because neither side measured their event.
-func (c *Comparison) judge(older, newer *result.Result, limits []Limit, scale scaling) (unused []Limit, err error) {
+func (c *Comparison) judge(older, newer *result.Result, limits []Limit, scaling scale.Scale) (unused []Limit, err error) {
 	for _, limit := range limits {
 		var verdict Verdict
 		if limit.event == timeEvent {
 			verdict, err = c.judgeTime(older, newer, limit)
 		} else {
-			verdict, err = c.judgeCount(older, newer, limit, scale)
+			verdict, err = c.judgeCount(older, newer, limit, scaling)
 		}
 		switch {
 		case errors.Is(err, errUnmeasured):
 			unused = append(unused, limit)
-			c.warn("the limit %s does not apply: this case did not measure its event", limit)
+			c.warn("unused-limit", "the limit %s does not apply: this case did not measure its event", limit)
 		case err != nil:
 			return nil, fmt.Errorf("the limit %s cannot be checked: %w", limit, err)
 		default:
@@ -45,7 +46,7 @@ func (c *Comparison) judge(older, newer *result.Result, limits []Limit, scale sc
 	return unused, nil
 }
 
-func (c *Comparison) judgeCount(older, newer *result.Result, limit Limit, scale scaling) (Verdict, error) {
+func (c *Comparison) judgeCount(older, newer *result.Result, limit Limit, scaling scale.Scale) (Verdict, error) {
 	event := limit.event
 	if event == "" {
 		event = c.Event
@@ -58,7 +59,7 @@ func (c *Comparison) judgeCount(older, newer *result.Result, limit Limit, scale 
 	if !inOld || !inNew {
 		return Verdict{}, fmt.Errorf("only one side counted %s", event)
 	}
-	oldEach, newEach := big.NewRat(before, scale.iterations(oldSide)), big.NewRat(after, scale.iterations(newSide))
+	oldEach, newEach := big.NewRat(before, scaling.Iterations(oldSide)), big.NewRat(after, scaling.Iterations(newSide))
 	if event == c.Event { // the limit judges the figures that are shown
 		oldEach, newEach = big.NewRat(*c.Old, c.Number), big.NewRat(*c.New, c.Number)
 	}

@@ -19,7 +19,7 @@ func (e *exporter) bmf() error {
 		for _, m := range measures(c.New) {
 			metrics[bmfMeasure(m.unit)] = bmfMetric{m.value, m.low, m.high}
 		}
-		benchmarks[c.Title] = metrics
+		benchmarks[c.Series] = metrics
 	}
 	return e.json(benchmarks)
 }

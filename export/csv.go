@@ -2,13 +2,14 @@ package export
 
 import (
 	"cmp"
-	"encoding/csv"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/internal/cases"
+	"github.com/govgrind/govgrind/internal/events"
+	"github.com/govgrind/govgrind/internal/textfmt"
+	"github.com/govgrind/govgrind/result"
 )
 
 // csv writes a row for each function of each case. A cell is empty where nothing was measured.
@@ -17,16 +18,12 @@ func (e *exporter) csv() error {
 	if err != nil {
 		return err
 	}
-	var events []string
+	var results []*result.Result
 	for _, c := range counted {
-		for _, event := range c.New.Events {
-			if !slices.Contains(events, event) {
-				events = append(events, event)
-			}
-		}
+		results = append(results, c.New)
 	}
-	w := csv.NewWriter(e.w)
-	if err := w.Write(csvHeader(events, e.Base != nil)); err != nil {
+	names := events.Of(results...)
+	if err := textfmt.WriteCSV(e.w, csvHeader(names, e.Base != nil)); err != nil {
 		return err
 	}
 	for _, c := range counted {
@@ -34,14 +31,15 @@ func (e *exporter) csv() error {
 		if err != nil {
 			return err
 		}
+		var records [][]string
 		for _, row := range largestFirst(p) {
-			if err := w.Write(csvRow(c.Title, p, row, events)); err != nil {
-				return err
-			}
+			records = append(records, csvRow(c.Title, p, row, names))
+		}
+		if err := textfmt.WriteCSV(e.w, records...); err != nil {
+			return err
 		}
 	}
-	w.Flush()
-	return w.Error()
+	return nil
 }
 
 func csvHeader(events []string, compared bool) []string {
@@ -59,9 +57,7 @@ func csvHeader(events []string, compared bool) []string {
 }
 
 func csvRow(title string, p *cases.Profile, row callgrind.Row, events []string) []string {
-	cells := []string{
-		inert(title), known(p.Number), inert(row.Name), inert(row.File), inert(row.Object), known(row.Calls),
-	}
+	cells := []string{title, known(p.Number), row.Name, row.File, row.Object, known(row.Calls)}
 	for _, cost := range []callgrind.Cost{row.Exclusive, row.Inclusive} {
 		for _, name := range events {
 			event := slices.Index(p.Names, name)
@@ -98,14 +94,6 @@ func largestFirst(p *cases.Profile) []callgrind.Row {
 	return slices.SortedStableFunc(slices.Values(p.Rows), func(a, b callgrind.Row) int {
 		return cmp.Or(cmp.Compare(size(b), size(a)), cmp.Compare(a.Name, b.Name))
 	})
-}
-
-// inert keeps a spreadsheet from running text as a formula.
-func inert(text string) string {
-	if start := strings.TrimLeft(text, " "); start != "" && strings.ContainsRune("=+-@\t\r", rune(start[0])) {
-		return "'" + text
-	}
-	return text
 }
 
 func integer(n int64) string { return strconv.FormatInt(n, 10) }

@@ -17,33 +17,9 @@ import (
 	"github.com/govgrind/govgrind/result"
 )
 
-// A Format is another tool's file format.
-type Format string
-
-// The formats. The first three hold the profile of one result; the others hold any number of results.
-const (
-	// Pprof is pprof's gzipped protocol buffer, with every event as a sample type.
-	Pprof Format = "pprof"
-	// Folded is one line for each stack, for speedscope and flamegraph.pl.
-	Folded Format = "folded"
-	// Callgrind is callgrind's own format, for KCachegrind.
-	Callgrind Format = "callgrind"
-	// GoBench is the text that Go benchmarks print, for benchstat.
-	GoBench Format = "gobench"
-	// BMF is the Bencher Metric Format.
-	BMF Format = "bmf"
-	// GHA is the JSON of github-action-benchmark's customSmallerIsBetter tool.
-	GHA Format = "gha"
-	// CSV is a table with one row for each function of each result.
-	CSV Format = "csv"
-)
-
-// Compares reports whether the format can hold a comparison: see Options.Base.
-func (f Format) Compares() bool { return f == Pprof || f == Folded || f == CSV }
-
 // Options chooses what is written.
 type Options struct {
-	// Name keeps only the results with this name.
+	// Name keeps only the result with this title, or else those with this name.
 	Name string
 	// Base, if not nil, holds the older results to compare with. Cases and functions are matched as
 	// package diff matches them, after Renames.
@@ -55,16 +31,13 @@ type Options struct {
 
 // Write writes results in a format. The warnings say what was left out or changed to fit it.
 func Write(w io.Writer, format Format, results []*result.Result, opts Options) (warnings []string, err error) {
-	write, ok := map[Format]func(*exporter) error{
-		Pprof:     (*exporter).pprof,
-		Folded:    (*exporter).folded,
-		Callgrind: (*exporter).callgrind,
-		GoBench:   (*exporter).gobench,
-		BMF:       (*exporter).bmf,
-		GHA:       (*exporter).gha,
-		CSV:       (*exporter).csv,
-	}[format]
-	if !ok {
+	var write func(*exporter) error
+	for _, f := range formats {
+		if f.Format == format {
+			write = f.write
+		}
+	}
+	if write == nil {
 		return nil, fmt.Errorf("there is no format called %q", format)
 	}
 	if opts.Base != nil && !format.Compares() {

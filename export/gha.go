@@ -21,7 +21,7 @@ func (e *exporter) gha() error {
 	for _, c := range measured {
 		for _, m := range measures(c.New) {
 			// The action keeps one series for each name.
-			entry := ghaEntry{Name: c.Title, Unit: m.unit, Value: m.value}
+			entry := ghaEntry{Name: c.Series, Unit: m.unit, Value: m.value}
 			if m.unit != eventUnit("Ir") {
 				entry.Name += " - " + m.unit
 			}

@@ -26,19 +26,21 @@ func (e *exporter) gobench() error {
 			}
 		}
 	}
-	pkg, taken := "", map[string]map[string]bool{}
+	pkg, taken := "", map[[2]string]bool{}
 	for _, c := range measured {
 		if c.New.Package != pkg {
 			pkg = c.New.Package
 			fmt.Fprintln(e.w, strings.TrimSpace("pkg: "+oneWord(pkg)))
 		}
-		if taken[pkg] == nil {
-			taken[pkg] = map[string]bool{}
-		}
 		if c.New.Inexact {
 			e.warn("the count of %s is not exact, but benchstat will take it to be", c.Title)
 		}
-		e.benchmarkLines(cases.Unique(benchmarkName(c), "#", taken[pkg]), c.New)
+		name := benchmarkName(c)
+		for n := 2; taken[[2]string{pkg, name}]; n++ {
+			name = fmt.Sprint(benchmarkName(c), "#", n)
+		}
+		taken[[2]string{pkg, name}] = true
+		e.benchmarkLines(name, c.New)
 	}
 	return nil
 }
@@ -66,7 +68,7 @@ func (e *exporter) benchmarkLines(name string, r *result.Result) {
 
 // benchmarkName is one word that starts with "Benchmark" and goes on with no lower-case letter.
 func benchmarkName(c cases.Case) string {
-	name := c.Title
+	name := c.Series
 	if c.New.Package != "" {
 		name = strings.TrimPrefix(name, c.New.Package+".")
 	}

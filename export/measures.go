@@ -8,6 +8,7 @@ import (
 
 	"github.com/govgrind/govgrind/cycles"
 	"github.com/govgrind/govgrind/internal/cases"
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -88,7 +89,7 @@ func perIteration(count, number int64) json.Number {
 	return decimal(float64(count) / float64(number))
 }
 
-func decimal(x float64) json.Number { return json.Number(strconv.FormatFloat(x, 'f', -1, 64)) }
+func decimal(x float64) json.Number { return json.Number(textfmt.Exact(x)) }
 
 func (e *exporter) json(value any) error {
 	encoder := json.NewEncoder(e.w)

@@ -3,6 +3,7 @@ package result
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -36,6 +37,29 @@ func (id ID) Title() string {
 		title += " (" + strings.Join(details, ", ") + ")"
 	}
 	return cmp.Or(strings.Join(strings.Fields(title), " "), "unnamed")
+}
+
+// Titles returns a distinct title for each case of a run, whose identities id gives. Cases that
+// share a Title get their stage and variant in brackets, and if that is not enough, a number.
+func Titles[Case any](cases []Case, id func(Case) ID) []string {
+	titles, namesakes := make([]string, len(cases)), map[string]int{}
+	for i, c := range cases {
+		titles[i] = id(c).Title()
+		namesakes[titles[i]]++
+	}
+	taken, repeats := map[string]bool{}, map[string]int{}
+	for i, c := range cases {
+		title := titles[i]
+		details := slices.DeleteFunc([]string{id(c).Stage, id(c).Variant}, func(text string) bool { return text == "" })
+		if namesakes[title] > 1 && len(details) > 0 {
+			title += " [" + strings.Join(details, ", ") + "]"
+		}
+		for titles[i] = title; taken[titles[i]]; repeats[title]++ {
+			titles[i] = fmt.Sprint(title, " #", repeats[title]+2)
+		}
+		taken[titles[i]] = true
+	}
+	return titles
 }
 
 // Failed reports whether the case failed. One that was skipped has an Error, but has not failed.

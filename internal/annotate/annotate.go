@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"github.com/govgrind/govgrind/callgrind"
-	"github.com/govgrind/govgrind/internal/history"
-	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/callgraph"
+	"github.com/govgrind/govgrind/internal/source"
+	"github.com/govgrind/govgrind/result"
 )
 
 // Options are callgrind_annotate's.
@@ -27,14 +28,11 @@ type Options struct {
 	// Files are annotated in any case; with Auto, so are those of the listed functions.
 	Files []string
 	Auto  bool
-	// Include lists folders to search for source files.
-	Include []string
+	source.Finder
 	// Context is how many lines surround those with counts.
 	Context int
 	// Recorded, if known, is when the profile was made. A newer source file gets a warning.
 	Recorded time.Time
-	// Code, if known, gives the project's files as they were measured.
-	Code *history.Code
 }
 
 // A SortKey is an event to rank by.
@@ -55,8 +53,18 @@ type Annotation struct {
 	// Missing lists the files that were chosen but not found, the costliest first.
 	Missing  []string `json:"missing,omitempty"`
 	Warnings []string `json:"warnings"`
+	// WarningCodes holds the code of each of Warnings, in the same order.
+	WarningCodes []string `json:"warning_codes,omitempty"`
 
+	title     string
 	inclusive bool
+}
+
+// Warn adds warnings to the annotation.
+func (a *Annotation) Warn(warnings ...result.Warning) {
+	for _, w := range warnings {
+		a.Warnings, a.WarningCodes = append(a.Warnings, w.Text), append(a.WarningCodes, w.Code)
+	}
 }
 
 // Counts holds a count for each shown event.
@@ -83,9 +91,9 @@ type annotator struct {
 	thresholds []float64
 }
 
-// New annotates a profile that was read with its lines.
-func New(name string, p *callgrind.Profile, opts Options) (*Annotation, error) {
-	a := &annotator{Annotation: &Annotation{Name: name, Warnings: []string{}}, Options: opts, profile: p}
+// New annotates the profile of a case. The profile must have been read with its lines.
+func New(name, title string, p *callgrind.Profile, opts Options) (*Annotation, error) {
+	a := &annotator{Annotation: &Annotation{Name: name, title: title, Warnings: []string{}}, Options: opts, profile: p}
 	if err := a.resolveEvents(); err != nil {
 		return nil, err
 	}
@@ -198,9 +206,9 @@ func (a *annotator) withinThreshold(rows []callgrind.Row) (n int) {
 }
 
 func (a *annotator) functions(rows []callgrind.Row) []Function {
-	var callers, callees map[callgrind.Function][]report.Link
+	var callers, callees map[callgrind.Function][]callgraph.Link
 	if a.Callers || a.Callees {
-		callers, callees = report.Links(a.profile, a.sortedBy[0])
+		callers, callees = callgraph.Links(a.profile, a.sortedBy[0])
 	}
 	functions := make([]Function, len(rows))
 	for i, row := range rows {
@@ -218,7 +226,7 @@ func (a *annotator) functions(rows []callgrind.Row) []Function {
 	return functions
 }
 
-func (a *annotator) linked(links []report.Link) (functions []Function) {
+func (a *annotator) linked(links []callgraph.Link) (functions []Function) {
 	for _, link := range links {
 		functions = append(functions,
 			Function{Function: link.Function, Calls: link.Calls, Inclusive: a.counts(link.Cost), Bounded: link.Bounded})

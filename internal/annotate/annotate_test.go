@@ -8,20 +8,21 @@ import (
 
 	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/internal/annotate"
+	"github.com/govgrind/govgrind/internal/source"
 )
 
 // annotated writes the source to a.c in a new current folder, and annotates the profile.
-func annotated(t *testing.T, profile, source string, opts annotate.Options) (string, error) {
+func annotated(t *testing.T, profile, code string, opts annotate.Options) (string, error) {
 	t.Helper()
 	t.Chdir(t.TempDir())
-	if err := os.WriteFile("a.c", []byte(source), 0o600); err != nil {
+	if err := os.WriteFile("a.c", []byte(code), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	p, err := callgrind.Read(strings.NewReader(profile), "profile", callgrind.Options{Lines: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	a, err := annotate.New("demo\a", p, opts)
+	a, err := annotate.New("demo", "demo\a", p, opts)
 	if err != nil {
 		return "", err
 	}
@@ -53,7 +54,7 @@ func TestNamesakeFilesAreNotGuessed(t *testing.T) {
 		!strings.Contains(err.Error(), "/gone/y/a.c or /gone/x/a.c") {
 		t.Errorf("got the error %v", err)
 	}
-	text, err := annotated(t, profile, "code\n", annotate.Options{Files: []string{"/gone/x/a.c"}, Include: []string{"."}})
+	text, err := annotated(t, profile, "code\n", annotate.Options{Files: []string{"/gone/x/a.c"}, Finder: source.Finder{Include: []string{"."}}})
 	if err != nil || !strings.Contains(text, "5  1  code") {
 		t.Errorf("got %q, %v", text, err)
 	}

@@ -1,14 +1,12 @@
 package annotate
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"path"
 	"slices"
 
 	"github.com/govgrind/govgrind/callgrind"
-	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/source"
+	"github.com/govgrind/govgrind/result"
 )
 
 // A Source is the annotated part of a source file.
@@ -31,70 +29,27 @@ type Line struct {
 	Callees   []Function `json:"callees,omitempty"`
 }
 
-// A recordedFile is what the profile says of one file.
-type recordedFile struct {
-	name  string
-	total callgrind.Cost
-	costs map[int]callgrind.Cost
-	calls map[int][]report.Link
-	// listed is set if a listed function has code in it.
-	listed bool
-}
-
-func (a *annotator) recordedFiles(listed []callgrind.Row) []*recordedFile {
-	files, isListed := map[string]*recordedFile{}, map[callgrind.Function]bool{}
-	file := func(name string) *recordedFile {
-		if files[name] == nil {
-			files[name] = &recordedFile{name: name, total: a.zero(), costs: map[int]callgrind.Cost{}, calls: map[int][]report.Link{}}
-		}
-		return files[name]
-	}
-	for _, row := range listed {
-		isListed[row.Function] = true
-	}
-	for _, node := range a.profile.Nodes {
-		for _, line := range node.Lines {
-			f := file(line.File)
-			f.listed = f.listed || isListed[a.profile.Rows[node.Row].Function]
-			if f.costs[line.Line] == nil {
-				f.costs[line.Line] = a.zero()
-			}
-			for event, n := range line.Cost {
-				f.costs[line.Line][event] += n
-				f.total[event] += n
-			}
-		}
-	}
-	for site, links := range report.LinksBySite(a.profile, a.sortedBy[0]) {
-		file(site.File).calls[site.Line] = links
-	}
-	delete(files, "")
-	return slices.SortedFunc(maps.Values(files), func(x, y *recordedFile) int {
-		return cmp.Or(cmp.Compare(abs(y.total[a.sortedBy[0]]), abs(x.total[a.sortedBy[0]])), cmp.Compare(x.name, y.name))
-	})
-}
-
-func (a *annotator) zero() callgrind.Cost { return make(callgrind.Cost, len(a.profile.Events)) }
-
 // addSources annotates the files that the user named, then those of the listed functions.
 func (a *annotator) addSources(listed []callgrind.Row) error {
 	a.Sources = []Source{}
-	files := a.recordedFiles(listed)
+	size := func(f *source.File) int64 { return abs(f.Total[a.sortedBy[0]]) }
+	files := source.LargestFirst(source.Files(a.profile, a.sortedBy[0]), size)
 	if len(files) == 0 && (a.Auto && len(listed) > 0 || len(a.Files) > 0) {
-		a.warnf("the profile holds no source lines: they need a callgrind file, not a listing, of code built with -g")
+		a.Warn(result.Warningf("no-source-lines",
+			"the profile holds no source lines: they need a callgrind file, not a listing, of code built with -g"))
 	}
-	done := map[*recordedFile]bool{}
+	done := map[*source.File]bool{}
 	for _, name := range a.Files {
-		if isPython(name) && !slices.ContainsFunc(files, func(f *recordedFile) bool { return isPython(f.name) }) {
-			a.warnf("%s cannot be annotated: Python frames have no line counts. "+
-				"`count --python-frames` counts each function, as a row called py::NAME:FILE", name)
+		if isPython(name) && !slices.ContainsFunc(files, func(f *source.File) bool { return isPython(f.Name) }) {
+			a.Warn(result.Warningf("no-source-lines", "%s cannot be annotated: Python frames have no line counts. "+
+				"`count --python-frames` counts each function, as a row called py::NAME:FILE", name))
 			continue
 		}
 		text, matched, err := a.findNamed(name, files)
 		if err != nil {
 			return err
 		} else if len(matched) == 0 && len(files) > 0 {
-			a.warnf("the profile has no counts for %s", name)
+			a.Warn(result.Warningf("no-source-lines", "the profile has no counts for %s", name))
 		}
 		for _, f := range matched {
 			if !done[f] {
@@ -102,56 +57,49 @@ func (a *annotator) addSources(listed []callgrind.Row) error {
 			}
 		}
 	}
-	var tally report.MissingSource
+	var tally source.Missing
+	hasListed := a.filesOf(listed)
 	for _, f := range files {
 		missing := false
-		if a.Auto && f.listed && !done[f] {
-			if text, err := a.find(f.name); err == nil {
+		if a.Auto && hasListed[f.Name] && !done[f] {
+			if text, err := a.Find(f.Name); err == nil {
 				a.Sources = append(a.Sources, a.source(f, text))
 			} else {
-				a.Missing, missing = append(a.Missing, f.name), true
+				a.Missing, missing = append(a.Missing, f.Name), true
 			}
 		}
-		tally.Add(f.name, abs(f.total[a.sortedBy[0]]), missing)
+		tally.Add(f.Name, size(f), missing)
 	}
-	a.Warnings = append(a.Warnings, tally.Warnings(a.profile.Total[a.sortedBy[0]])...)
+	a.Warn(tally.Warnings(a.profile.Total[a.sortedBy[0]])...)
 	return nil
 }
 
 func isPython(name string) bool { return path.Ext(name) == ".py" }
 
-func (a *annotator) source(f *recordedFile, text *sourceText) Source {
-	s := Source{File: f.name, Path: text.path, Measured: text.info == nil, Total: a.counts(f.total)}
-	add := func(number int) {
-		line := Line{Number: number, Exclusive: a.counts(f.costs[number]), Callees: a.linked(f.calls[number])}
-		if number >= 1 && number <= len(text.lines) {
-			line.Text = &text.lines[number-1]
-		}
-		s.Lines = append(s.Lines, line)
+// filesOf returns the files in which some functions have code.
+func (a *annotator) filesOf(rows []callgrind.Row) map[string]bool {
+	files, wanted := map[string]bool{}, map[callgrind.Function]bool{}
+	for _, row := range rows {
+		wanted[row.Function] = true
 	}
-	marked := slices.AppendSeq(slices.Collect(maps.Keys(f.costs)), maps.Keys(f.calls))
-	slices.Sort(marked)
-	marked = slices.Compact(marked)
-	next, context := 1, min(a.Context, len(text.lines))
-	for _, number := range marked {
-		if number == 0 || number > len(text.lines) {
-			add(number)
-			continue
-		}
-		for next = max(next, number-context); next <= min(number+context, len(text.lines)); next++ {
-			add(next)
+	for _, node := range a.profile.Nodes {
+		if wanted[a.profile.Rows[node.Row].Function] {
+			for _, line := range node.Lines {
+				files[line.File] = true
+			}
 		}
 	}
-	if last := marked[len(marked)-1]; last > len(text.lines) {
-		a.warnf("%s is not the file that was measured: it has %d lines, but line %d has counts", text.path, len(text.lines), last)
-	} else if text.moved {
-		a.warnf("%s is shown as it is today, and may differ from the copy that was measured", text.path)
-	} else if !s.Measured && !a.Recorded.IsZero() && text.info.ModTime().After(a.Recorded) {
-		a.warnf("%s is newer than the profile, so its lines may have moved", text.path)
-	}
-	return s
+	return files
 }
 
-func (a *annotator) warnf(format string, args ...any) {
-	a.Warnings = append(a.Warnings, fmt.Sprintf(format, args...))
+func (a *annotator) source(f *source.File, text *source.Text) Source {
+	s := Source{File: f.Name, Path: text.Path, Measured: text.Measured(), Total: a.counts(f.Total)}
+	lines, doubt := f.List(text, a.Context, text.Path, a.Recorded)
+	for _, line := range lines {
+		s.Lines = append(s.Lines, Line{line.Number, line.Text, a.counts(f.Costs[line.Number]), a.linked(f.Calls[line.Number])})
+	}
+	if doubt.Text != "" {
+		a.Warn(doubt)
+	}
+	return s
 }

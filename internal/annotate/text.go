@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
@@ -24,6 +24,9 @@ type row struct {
 	counts  Counts
 	bounded bool
 	label   string
+	// function, if the row has one, is printed after the label, and calls after that.
+	function *callgrind.Function
+	calls    string
 	// verbatim is set for source text, which is never shortened.
 	verbatim bool
 }
@@ -58,21 +61,21 @@ func (a *Annotation) WriteText(w io.Writer, shares bool) error {
 		}
 	}
 	if p.bounded {
-		fmt.Fprint(p, "\n", report.BoundNote)
+		fmt.Fprint(p, "\n", textfmt.BoundNote)
 	}
 	return p.Flush()
 }
 
 func (p *printer) functionRows() []row {
-	rows := []row{{counts: p.Total, label: "total of " + p.Name}}
+	rows := []row{{counts: p.Total, label: "total of " + p.title}}
 	isTree := slices.ContainsFunc(p.Functions, func(f Function) bool { return len(f.Callers)+len(f.Callees) > 0 })
 	for i, f := range p.Functions {
-		own := row{counts: f.Exclusive, label: describe(f)}
+		own := row{counts: f.Exclusive, function: &f.Function}
 		if p.inclusive {
 			own.counts, own.bounded = f.Inclusive, f.Bounded
 		}
 		if isTree {
-			own.label = "* " + own.label
+			own.label = "* "
 		}
 		if isTree || i == 0 {
 			rows = append(rows, row{})
@@ -85,17 +88,13 @@ func (p *printer) functionRows() []row {
 	return rows
 }
 
-func describe(f Function) string {
-	return strings.TrimRight(f.Name+"  "+report.Where(f.Function), " ")
-}
-
 func callRows(mark string, functions []Function) (rows []row) {
 	for _, f := range functions {
-		label := mark + describe(f)
+		r := row{counts: f.Inclusive, bounded: f.Bounded, label: mark, function: &f.Function}
 		if f.Calls != 0 {
-			label += " (" + textfmt.Commas(f.Calls) + "×)"
+			r.calls = " (" + textfmt.Commas(f.Calls) + "×)"
 		}
-		rows = append(rows, row{counts: f.Inclusive, bounded: f.Bounded, label: label})
+		rows = append(rows, r)
 	}
 	return rows
 }
@@ -134,33 +133,30 @@ func expandTabs(line string) string {
 	return expanded.String()
 }
 
-// table prints rows under the events' names, with each column as wide as it needs.
+// table prints rows under the events' names.
 func (p *printer) table(rows []row) {
 	var titles []string
+	room := textfmt.Width
 	for _, event := range p.Events {
-		if titles = append(titles, textfmt.Shorten(event, 30)); p.shares {
-			titles = append(titles, "")
+		titles = append(titles, ">"+textfmt.Shorten(event, 30))
+		if room -= max(len(textfmt.Commas(p.Total[event]))+1, min(len(event), 30)) + 2; p.shares {
+			titles, room = append(titles, ">"), room-len("100.0%  ")
 		}
 	}
-	cells, widths := [][]string{titles}, make([]int, len(titles))
+	room = max(room, leastLabel)
+	t := textfmt.NewTable(append(titles, "=")...)
+	var names textfmt.Names
 	for _, r := range rows {
-		cells, p.bounded = append(cells, p.cells(r)), p.bounded || r.bounded
-	}
-	for _, line := range cells {
-		for i, cell := range line {
-			widths[i] = max(widths[i], textfmt.Columns(cell))
+		if r.function != nil {
+			place := strings.TrimRight("  "+textfmt.Where(*r.function), " ")
+			r.label += names.Shorten(*r.function, place, room-textfmt.Columns(r.label+place+r.calls)) + place + r.calls
+		} else if !r.verbatim {
+			r.label = textfmt.Shorten(r.label, room)
 		}
+		t.Add(append(p.cells(r), r.label)...)
+		p.bounded = p.bounded || r.bounded
 	}
-	for i, r := range slices.Insert(rows, 0, row{}) {
-		var line string
-		for column, cell := range cells[i] {
-			line += strings.Repeat(" ", widths[column]-textfmt.Columns(cell)) + cell + "  "
-		}
-		if !r.verbatim {
-			r.label = textfmt.Shorten(r.label, max(textfmt.Width-textfmt.Columns(line), leastLabel))
-		}
-		fmt.Fprintln(p, strings.TrimRight(line+r.label, " "))
-	}
+	_ = t.Write(p) // the writer keeps its error for Flush
 }
 
 func (p *printer) cells(r row) (cells []string) {

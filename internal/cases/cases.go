@@ -1,88 +1,74 @@
-// Package cases prepares results for export and for the report: it gives each a title of its own,
-// pairs it with its base, and loads the two as one profile.
+// Package cases works on the cases of whole runs. It chooses them by name, groups their warnings, merges
+// runs, and for export and the report pairs each case with its base and loads the two as one profile.
 package cases
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
 
 // A Case is a result and its base. In a comparison either may be nil; otherwise Old is.
 type Case struct {
 	// Title tells the case from the others of its run.
-	Title    string
+	Title string
+	// Series is the name under which benchmark trackers follow the case. It is the title without the stage.
+	Series   string
 	Old, New *result.Result
 }
 
 // List returns the cases of some results, compared with base if that is not nil.
-// If name is not empty, it keeps those with that title, or else those with that name.
+//
+// If name is not empty, it keeps the case with that title, or else all that go by that name.
+// In a title that a table has shortened, "…" stands for any text.
 func List(results, base []*result.Result, name string) ([]Case, error) {
 	var all []Case
-	namesakes := map[string]int{}
 	for _, pair := range diff.Pair(base, results) {
-		c := Case{Old: pair[0], New: pair[1]}
-		c.Title = Title(c.Subject())
-		all = append(all, c)
-		namesakes[c.Title]++
-	}
-	taken := map[string]bool{}
-	for i, c := range all {
-		if variant := c.Subject().Variant; namesakes[c.Title] > 1 && variant != "" {
-			c.Title += " [" + variant + "]"
-		}
-		all[i].Title = Unique(c.Title, " #", taken)
+		all = append(all, Case{Old: pair[0], New: pair[1]})
 	}
 	if len(all) == 0 {
 		return nil, errors.New("the run holds no results")
 	}
-	if name == "" {
-		return all, nil
+	titles := result.Titles(all, func(c Case) result.ID { return c.Subject().ID() })
+	series := result.Titles(all, func(c Case) result.ID {
+		id := c.Subject().ID()
+		id.Stage = ""
+		return id
+	})
+	for i := range all {
+		all[i].Title, all[i].Series = titles[i], series[i]
 	}
-	if i := slices.IndexFunc(all, func(c Case) bool { return c.Title == name }); i >= 0 {
-		return all[i : i+1], nil
-	}
-	named := slices.DeleteFunc(slices.Clone(all), func(c Case) bool { return c.Subject().Name != name })
-	if len(named) == 0 {
-		return nil, fmt.Errorf("no result is called %q; there are:%s", name, Titles(all))
-	}
-	return named, nil
-}
-
-// Title names a result on one line, by what stays the same from one run to the next.
-func Title(r *result.Result) string {
-	title := r.Name
-	if r.Package != "" {
-		title = r.Package + "." + title
-	}
-	var details []string
-	for _, label := range []string{r.Label, r.SubLabel, r.Description} {
-		if label != "" && label != r.Name {
-			details = append(details, label)
+	shortened := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(textfmt.Clean(name)), "…", ".*") + "$")
+	for _, matches := range []func(Case) bool{
+		func(c Case) bool { return name == "" || c.Title == name },
+		func(c Case) bool { return c.Subject().Name == name || c.Subject().ID().Title() == name },
+		func(c Case) bool { return c.Series == name },
+		func(c Case) bool { return shortened.MatchString(textfmt.Clean(c.Title)) },
+	} {
+		if named := slices.DeleteFunc(slices.Clone(all), func(c Case) bool { return !matches(c) }); len(named) > 0 {
+			return named, nil
 		}
 	}
-	if r.Threads > 1 {
-		details = append(details, fmt.Sprintf("%d threads", r.Threads))
-	}
-	if len(details) > 0 {
-		title += " (" + strings.Join(details, ", ") + ")"
-	}
-	return cmp.Or(strings.Join(strings.Fields(title), " "), "unnamed")
+	return nil, fmt.Errorf("no result is called %q; there are:%s", name, Titles(all))
 }
 
-// Unique returns name, with a separator and a number if it is taken, and marks it as taken.
-func Unique(name, separator string, taken map[string]bool) string {
-	unique := name
-	for n := 2; taken[unique]; n++ {
-		unique = fmt.Sprint(name, separator, n)
+// Named returns the results that List chooses by a name, or all of them if it is empty.
+func Named(results []*result.Result, name string) (named []*result.Result, err error) {
+	if name == "" {
+		return results, nil
 	}
-	taken[unique] = true
-	return unique
+	list, err := List(results, nil, name)
+	for _, c := range list {
+		named = append(named, c.New)
+	}
+	return named, err
 }
 
 // Titles lists cases for a message, each on a line of its own.

@@ -2,14 +2,12 @@ package cases
 
 import (
 	"errors"
-	"fmt"
-	"math"
-	"math/big"
 	"slices"
-	"strings"
 
 	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/events"
+	"github.com/govgrind/govgrind/internal/scale"
 	"github.com/govgrind/govgrind/internal/stack"
 )
 
@@ -64,45 +62,33 @@ func (p *Profile) Base(event int) int { return len(p.Names) + event }
 
 // Event returns the index of an event. The empty name means Ir, or else the first.
 func (p *Profile) Event(name string) (int, error) {
-	if name == "" {
-		return max(slices.Index(p.Names, "Ir"), 0), nil
-	}
-	if i := slices.Index(p.Names, name); i >= 0 {
-		return i, nil
-	}
-	return 0, fmt.Errorf("%s was not counted; the events are %s", name, strings.Join(p.Names, ", "))
+	name, err := events.Choose(name, p.Names)
+	return slices.Index(p.Names, name), err
 }
 
-// scale brings both sides to the least common multiple of their numbers of iterations.
+// scale brings both sides to one number of iterations.
 func (p *Profile) scale(before, after int64) error {
-	if p.Number = max(before, after); before == after || before <= 0 || after <= 0 {
-		return nil
+	scaling, err := scale.Between(before, after)
+	if p.Number = scaling.Number; err != nil || before == after {
+		return err
 	}
-	ratio := big.NewRat(after, before)
-	factors := [2]int64{ratio.Denom().Int64(), ratio.Num().Int64()}
-	overflow := after > math.MaxInt64/factors[0]
 	p.eachCost(func(cost callgrind.Cost) {
-		for column, count := range cost {
-			factor := factors[column/len(p.Names)]
-			overflow = overflow || max(count, -count) > math.MaxInt64/2/factor
-			cost[column] *= factor
+		for column := 0; column < len(cost) && err == nil; column++ {
+			cost[column], err = scaling.Apply([]int{scale.New, scale.Old}[column/len(p.Names)], cost[column])
 		}
 	})
-	if overflow {
-		return errors.New("the counts do not fit in 64 bits: measure both sides with the same number")
-	}
 	for i := range p.Rows {
-		p.Rows[i].Calls *= factors[0]
+		p.Rows[i].Calls *= scaling.Factors[scale.New]
 	}
 	for _, node := range p.Nodes {
 		for i := range node.Calls {
-			node.Calls[i].Count *= factors[0]
+			node.Calls[i].Count *= scaling.Factors[scale.New]
 		}
 	}
-	p.Number = after * factors[0]
-	p.Notes = append(p.Notes, fmt.Sprintf(
-		"the old side ran %d iterations and the new side %d; both are scaled to %d", before, after, p.Number))
-	return nil
+	if warning, scaled := scaling.Warning(); scaled {
+		p.Notes = append(p.Notes, warning.Text)
+	}
+	return err
 }
 
 func (p *Profile) eachCost(visit func(callgrind.Cost)) {

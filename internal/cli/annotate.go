@@ -13,6 +13,7 @@ import (
 
 	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/internal/annotate"
+	"github.com/govgrind/govgrind/internal/cases"
 	"github.com/govgrind/govgrind/internal/history"
 	"github.com/govgrind/govgrind/result"
 )
@@ -35,7 +36,7 @@ func (a *app) annotateVerb() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			results, err := named(run.Results, flags.name)
+			results, err := cases.Named(run.Results, flags.name)
 			if err != nil {
 				return err
 			}
@@ -56,7 +57,8 @@ func (a *app) annotateVerb() *cobra.Command {
 
 func (a *app) annotate(results []*result.Result, flags annotateFlags) error {
 	annotations := []*annotate.Annotation{}
-	for _, r := range results {
+	titles := result.Titles(results, (*result.Result).ID)
+	for i, r := range results {
 		if r.Error != "" || !r.Counted() && len(results) > 1 {
 			continue
 		}
@@ -68,12 +70,12 @@ func (a *app) annotate(results []*result.Result, flags annotateFlags) error {
 		if err != nil {
 			return err
 		}
-		annotation, err := annotate.New(r.Name, profile, flags.Options)
+		annotation, err := annotate.New(r.Name, titles[i], profile, flags.Options)
 		if err != nil {
 			return err
 		}
 		a.warn(annotation.Warnings...)
-		annotation.Warnings = append(annotation.Warnings, r.Warnings...)
+		annotation.Warn(r.CodedWarnings()...)
 		annotations = append(annotations, annotation)
 	}
 	if flags.json {

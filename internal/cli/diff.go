@@ -140,9 +140,10 @@ func (a *app) announceComparisons(comparisons []*diff.Comparison) (outcome error
 		cases[i] = &result.Result{Labels: c.Labels, Package: c.Package, Stage: c.Stage, Threads: c.Threads, Warnings: c.Warnings}
 	}
 	a.warn(warningsOf(cases)...)
-	for _, c := range comparisons {
+	titles := result.Titles(comparisons, (*diff.Comparison).ID)
+	for i, c := range comparisons {
 		if c.Error != "" {
-			message := c.Name + ": " + c.Error
+			message := titles[i] + ": " + c.Error
 			if c.Status == diff.Removed || c.Status == diff.Skipped {
 				message += "; if that is on purpose, give --allow-removed"
 			}

@@ -1,13 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -15,13 +14,12 @@ import (
 	"github.com/govgrind/govgrind/diff"
 	"github.com/govgrind/govgrind/export"
 	"github.com/govgrind/govgrind/internal/atomicfile"
+	"github.com/govgrind/govgrind/internal/cases"
 	"github.com/govgrind/govgrind/internal/history"
+	"github.com/govgrind/govgrind/internal/source"
 	"github.com/govgrind/govgrind/internal/web"
 	"github.com/govgrind/govgrind/result"
 )
-
-// formatHTML is the one format that package export does not write.
-const formatHTML export.Format = "html"
 
 const exportHelp = `Export writes a result for another tool, with the baseline subtracted.
 
@@ -49,11 +47,11 @@ func (a *app) exportVerb() *cobra.Command {
   govgrind export --format gobench > new.txt`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			format, err := chooseFormat(formatName, output)
+			format, err := export.ChooseFormat(formatName, output)
 			if err != nil {
-				return err
+				return usageError{err}
 			}
-			if subject.base != "" && format != formatHTML && !format.Compares() {
+			if subject.base != "" && !format.Compares() {
 				return usagef("the %s format cannot hold a comparison: --base goes with pprof, html, folded and csv", format)
 			}
 			if err := a.checkExport(format, output, optional(args), subject.base); err != nil {
@@ -64,7 +62,7 @@ func (a *app) exportVerb() *cobra.Command {
 				return err
 			}
 			return a.writeExport(cmd.Context(), output, func(w io.Writer) ([]string, error) {
-				if format == formatHTML {
+				if format == export.HTML {
 					return a.writeReport(cmd.Context(), w, run, &subject)
 				}
 				return export.Write(w, format, run.Results, subject.Options)
@@ -121,12 +119,11 @@ func (s *subjectFlags) open(ctx context.Context, a *app, input string) (*result.
 			return nil, fmt.Errorf("%s holds no results", s.base)
 		}
 	}
-	for _, r := range slices.Concat(run.Results, s.Base) {
-		if s.Name == "" || s.Name == r.Name {
-			a.warn(r.Warnings...)
-		}
+	chosen, err := cases.List(run.Results, s.Base, s.Name)
+	for _, c := range chosen {
+		a.warn(slices.Concat(c.Subject().Warnings, cmp.Or(c.Old, c.New).Warnings)...)
 	}
-	return run, nil
+	return run, err
 }
 
 // webOptions returns the options for a browser. The caller closes their Sources.
@@ -136,7 +133,7 @@ func (s *subjectFlags) webOptions(ctx context.Context, run *result.Run) (web.Opt
 	if h, err := history.Open("."); err == nil {
 		project, code = h.Project, h.Code(ctx, run)
 	}
-	sources, err := web.OpenSources(project, s.include, code)
+	sources, err := source.Confined(project, s.include, code)
 	return web.Options{Options: s.Options, Sources: sources}, err
 }
 
@@ -152,43 +149,7 @@ func (a *app) writeReport(ctx context.Context, w io.Writer, run *result.Run, sub
 	return web.WriteReport(w, run, opts)
 }
 
-func chooseFormat(name, output string) (export.Format, error) {
-	formats := []struct {
-		format     export.Format
-		extensions string
-	}{
-		{export.Pprof, ".pb.gz .pprof"},
-		{formatHTML, ".html .htm"},
-		{export.Folded, ".folded .collapsed"},
-		{export.Callgrind, ".callgrind"},
-		{export.GoBench, ".bench .gobench"},
-		{export.BMF, ".bmf.json .bmf"},
-		{export.GHA, ".gha.json .gha"},
-		{export.CSV, ".csv"},
-	}
-	file := strings.ToLower(filepath.Base(output))
-	hasExtension := func(extension string) bool { return strings.HasSuffix(file, extension) }
-	var names []string
-	for _, f := range formats {
-		if name == string(f.format) || name == "" && slices.ContainsFunc(strings.Fields(f.extensions), hasExtension) {
-			return f.format, nil
-		}
-		names = append(names, string(f.format))
-	}
-	switch {
-	case name != "":
-		return "", usagef("there is no format called %q; there are %s", name, strings.Join(names, ", "))
-	case strings.HasPrefix(file, "callgrind.out"):
-		return export.Callgrind, nil
-	case hasExtension(".json"):
-		return "", usagef("two formats are JSON: choose with --format bmf or --format gha")
-	case hasExtension(".gvg"):
-		return "", usagef("export writes other tools' formats; `govgrind merge INPUT -o %s` writes a .gvg file", output)
-	}
-	return export.Pprof, nil
-}
-
-// checkExport refuses an output that would be unreadable, unwritable, or the end of an input.
+// checkExport refuses an output that would be unreadable, unwritable, or would replace an input.
 func (a *app) checkExport(format export.Format, output string, inputs ...string) error {
 	if format == export.Pprof && (output == "" || output == "-" && isTerminal(a.stdout)) {
 		return usagef("a pprof profile is binary: name a file, as in -o profile.pb.gz")

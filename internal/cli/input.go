@@ -53,19 +53,3 @@ func optional(args []string) string {
 	}
 	return args[0]
 }
-
-// named returns the results with a name, or all of them if it is empty.
-func named(results []*result.Result, name string) ([]*result.Result, error) {
-	var found []*result.Result
-	var names []string
-	for _, r := range results {
-		if name == "" || r.Name == name {
-			found = append(found, r)
-		}
-		names = append(names, r.Name)
-	}
-	if len(found) == 0 && name != "" {
-		return nil, fmt.Errorf("no result is called %q; there are:\n  %s", name, strings.Join(names, "\n  "))
-	}
-	return found, nil
-}

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/govgrind/govgrind/internal/history"
-	"github.com/govgrind/govgrind/internal/report"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -36,7 +35,7 @@ A + after a commit marks uncommitted changes; "govgrind restore" brings them bac
 		},
 	}
 	cmd.Flags().IntVar(&f.top, "top", 0, "list the latest `N` runs; 0 is all (default 20, and all in JSON)")
-	cmd.Flags().StringVar(&f.run, "run", "", "list only the cases whose name matches `REGEXP`")
+	cmd.Flags().StringVar(&f.run, "run", "", "list only the cases whose name or title matches `REGEXP`")
 	cmd.Flags().StringVar(&f.event, "event", "Ir", "follow `EVENT`")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print JSON")
 	return cmd
@@ -55,7 +54,9 @@ func (a *app) log(f logFlags) error {
 	}
 	entries := []history.Entry{}
 	for _, entry := range all {
-		entry.Results = slices.DeleteFunc(entry.Results, func(r *result.Result) bool { return !pattern.MatchString(r.Name) })
+		entry.Results = slices.DeleteFunc(entry.Results, func(r *result.Result) bool {
+			return !pattern.MatchString(r.Name) && !pattern.MatchString(r.ID().Title())
+		})
 		if len(entry.Results) > 0 {
 			entries = append(entries, entry)
 		}
@@ -77,7 +78,7 @@ func (a *app) log(f logFlags) error {
 	case len(entries) == 0:
 		err = fmt.Errorf("no case in the history matches %q", f.run)
 	default:
-		err = report.Log(a.stdout, entries, older, trends)
+		err = history.WriteLog(a.stdout, entries, older, trends)
 	}
 	return err
 }

@@ -1,11 +1,11 @@
 package cli
 
 import (
-	"slices"
-	"time"
+	"cmp"
 
 	"github.com/spf13/cobra"
 
+	"github.com/govgrind/govgrind/internal/cases"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -29,37 +29,14 @@ func (a *app) mergeVerb() *cobra.Command {
 				}
 				runs = append(runs, run)
 			}
-			return a.merge(runs, output.message).Save(output.path)
+			merged, warnings := cases.Merge(runs)
+			a.warn(warnings...)
+			merged.Message = cmp.Or(output.message, merged.Message)
+			return merged.Save(output.path)
 		},
 	}
 	cmd.Flags().StringVarP(&output.path, "output", "o", "", "write to `FILE.gvg`")
 	cmd.Flags().StringVarP(&output.message, "message", "m", "", "describe the run (default: the first input's message)")
 	_ = cmd.MarkFlagRequired("output") // it fails only for a flag that does not exist
 	return cmd
-}
-
-func (a *app) merge(runs []*result.Run, message string) *result.Run {
-	merged := *runs[0]
-	merged.Created, merged.Results = time.Now().UTC(), nil
-	if message != "" {
-		merged.Message = message
-	}
-	if slices.ContainsFunc(runs, func(r *result.Run) bool { return r.Commit != merged.Commit }) {
-		a.warn("the inputs measured different commits, so the merged run records none")
-		merged.Commit, merged.Changes = "", ""
-	}
-	if slices.ContainsFunc(runs, func(r *result.Run) bool { return r.Root != merged.Root }) {
-		merged.Root = ""
-	}
-	seen := make(map[caseID]bool)
-	for _, run := range runs {
-		for _, r := range run.Results {
-			id := idOf(r)
-			if seen[id] {
-				a.warn(r.Name + " is there more than once; all are kept, and diff pairs them in order")
-			}
-			seen[id], merged.Results = true, append(merged.Results, r)
-		}
-	}
-	return &merged
 }

@@ -3,13 +3,13 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/govgrind/govgrind/internal/atomicfile"
+	"github.com/govgrind/govgrind/internal/cases"
 	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
@@ -58,67 +58,28 @@ func (a *app) keep(ctx context.Context, o outputFlags, results []*result.Result)
 func (a *app) announce(results []*result.Result) (err error) {
 	a.stderr.clear()
 	a.warn(warningsOf(results)...)
-	for _, r := range results {
+	titles := result.Titles(results, (*result.Result).ID)
+	for i, r := range results {
 		if r.Skipped {
-			a.complain("note", r.Name+": "+r.Error)
-		} else if r.Error != "" {
-			a.complain("govgrind", about(r)+r.Error)
+			a.complain("note", titles[i]+": "+r.Error)
+		} else if r.Failed() {
+			a.complain("govgrind", withTitle(titles[i], r.Error))
 			err = errFailed
 		}
 	}
 	return err
 }
 
-// about returns what introduces a failure: the case's name, unless the message starts with it.
-func about(r *result.Result) string {
-	if r.Kind == result.Command && strings.HasPrefix(strings.TrimPrefix(r.Error, "cannot run "), r.Name) {
-		return ""
+// withTitle puts a case's title before the message of its failure, unless the message starts with it.
+func withTitle(title, message string) string {
+	if rest, ok := strings.CutPrefix(strings.TrimPrefix(message, "cannot run "), title); ok && strings.IndexAny(rest, " :") == 0 {
+		return message
 	}
-	return textfmt.Shorten(r.Name, 80) + ": "
+	return textfmt.Shorten(title, 80) + ": " + message
 }
 
-// A caseID is what a case has in common with itself in another run.
-type caseID struct {
-	result.Labels
-	pkg, stage string
-	threads    int
-}
-
-func idOf(r *result.Result) caseID { return caseID{r.Labels, r.Package, r.Stage, r.Threads} }
-
-// warningsOf returns each warning once, with the names of its cases unless it is about them all.
-// The results may hold a case twice, as the two sides of a comparison do.
-func warningsOf(results []*result.Result) (warnings []string) {
-	type mention struct {
-		caseID
-		warning string
-	}
-	names, measured, seen := make(map[string][]string), make(map[caseID]bool), make(map[mention]bool)
-	for _, r := range results {
-		if r.Error == "" {
-			measured[idOf(r)] = true
-		}
-		for _, warning := range r.Warnings {
-			if seen[mention{idOf(r), warning}] {
-				continue
-			}
-			seen[mention{idOf(r), warning}] = true
-			if names[warning] = append(names[warning], textfmt.Shorten(r.Name, 60)); len(names[warning]) == 1 {
-				warnings = append(warnings, warning)
-			}
-		}
-	}
-	for i, warning := range warnings {
-		switch about := names[warning]; {
-		case len(about) >= len(measured):
-		case len(about) > 3:
-			warnings[i] = fmt.Sprintf("%s and %d more: %s", strings.Join(about[:2], ", "), len(about)-2, warning)
-		default:
-			warnings[i] = strings.Join(about, ", ") + ": " + warning
-		}
-	}
-	return warnings
-}
+// warningsOf returns each warning once, after the titles of its cases.
+func warningsOf(results []*result.Result) []string { return cases.Warnings(results) }
 
 func (a *app) printJSON(document any) error {
 	a.stderr.clear()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/govgrind/govgrind/internal/cases"
 	"github.com/govgrind/govgrind/internal/report"
 	"github.com/govgrind/govgrind/result"
 )
@@ -29,7 +30,7 @@ func (a *app) showVerb() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			results, err := named(run.Results, name)
+			results, err := cases.Named(run.Results, name)
 			if err != nil {
 				return err
 			}

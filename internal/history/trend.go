@@ -28,18 +28,17 @@ type Point struct {
 	Value   float64   `json:"value"`
 }
 
-// Of reports whether this is the trend of a result's case.
-func (t *Trend) Of(r *result.Result) bool {
-	return t.Labels == r.Labels && t.Package == r.Package && t.Stage == r.Stage && t.Threads == r.Threads
+// ID returns the identity of the trend's case.
+func (t *Trend) ID() result.ID {
+	return result.ID{Labels: t.Labels, Package: t.Package, Stage: t.Stage, Threads: t.Threads}
 }
 
 // Trends returns the trend of each case in entries, which go from the latest to the oldest, as do
 // the trends. A run in which a case failed gives it no point.
 func Trends(entries []Entry, event string) []*Trend {
 	type key struct {
-		labels           result.Labels
-		pkg, stage, unit string
-		threads          int
+		result.ID
+		unit string
 	}
 	trends := []*Trend{}
 	known := make(map[key]*Trend)
@@ -49,7 +48,7 @@ func Trends(entries []Entry, event string) []*Trend {
 			if unit == "" {
 				continue
 			}
-			k := key{r.Labels, r.Package, r.Stage, unit, r.Threads}
+			k := key{r.ID(), unit}
 			if known[k] == nil {
 				known[k] = &Trend{Labels: r.Labels, Package: r.Package, Stage: r.Stage, Threads: r.Threads, Unit: unit}
 				trends = append(trends, known[k])

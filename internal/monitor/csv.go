@@ -1,16 +1,16 @@
 package monitor
 
 import (
-	"encoding/csv"
 	"fmt"
 	"io"
+
+	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
 // startCSV writes the header. Its sink flushes each row, so the file is whole however the monitor ends.
 func startCSV(w io.Writer, columns []column) (sink, error) {
-	out := csv.NewWriter(w)
 	flush := func(record []string) error {
-		if err := out.WriteAll([][]string{record}); err != nil {
+		if err := textfmt.WriteCSV(w, record); err != nil {
 			return fmt.Errorf("cannot write the CSV: %w", err)
 		}
 		return nil

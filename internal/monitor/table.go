@@ -3,9 +3,9 @@ package monitor
 import (
 	"fmt"
 	"io"
-	"math"
 	"strconv"
-	"strings"
+
+	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
 // cellWidth holds the widest value that unit.short writes, such as "1023MiB".
@@ -13,47 +13,34 @@ const cellWidth = 7
 
 // startTable prints the header of a table for a person, without the columns that can have no values.
 func startTable(w io.Writer, columns []column) (sink, error) {
-	printLine := func(first string, text func(i int) string) error {
-		line := fmt.Sprintf("%*s", cellWidth+1, first)
-		for i, column := range columns {
-			if !column.unavailable {
-				line += fmt.Sprintf("  %*s", max(cellWidth, len(column.name)), text(i))
+	layout := []textfmt.Column{{Title: "time", Width: cellWidth + 1, Numeric: true}}
+	for _, column := range columns {
+		if layout = append(layout, textfmt.Column{Title: column.name, Numeric: true}); !column.unavailable {
+			layout[len(layout)-1].Width = max(cellWidth, len(column.name))
+		}
+	}
+	grid := textfmt.NewGrid(w, layout)
+	return func(r row) error {
+		cells := make([]string, len(layout))
+		cells[0] = fmt.Sprintf("%.3f", r.elapsed.Seconds())
+		for i, cell := range r.cells {
+			if cell.known {
+				cells[i+1] = columns[i].unit.short(cell.value)
 			}
 		}
-		_, err := fmt.Fprintln(w, strings.TrimRight(line, " "))
-		return err
-	}
-	return func(r row) error {
-		return printLine(fmt.Sprintf("%.3f", r.elapsed.Seconds()), func(i int) string {
-			if !r.cells[i].known {
-				return ""
-			}
-			return columns[i].unit.short(r.cells[i].value)
-		})
-	}, printLine("time", func(i int) string { return columns[i].name })
+		return grid.Row(cells...)
+	}, grid.Header()
 }
 
 // short writes a value to three or four digits, with its unit.
 func (u unit) short(value float64) string {
-	step, suffixes := 1000.0, []string{"", "k", "M", "G", "T", "P"}
 	switch u {
 	case percentUnit:
 		return strconv.FormatFloat(value, 'f', 1, 64)
 	case timeUnit:
-		suffixes = []string{"ns", "µs", "ms", "s"}
+		return textfmt.Compact(value, 1000, "ns", "µs", "ms", "s")
 	case byteUnit:
-		step, suffixes = 1024, []string{"B", "KiB", "MiB", "GiB", "TiB", "PiB"}
-	case countUnit:
+		return textfmt.Compact(value, 1024, "B", "KiB", "MiB", "GiB", "TiB", "PiB")
 	}
-	scale, decimals := 0, 0
-	for ; math.Abs(value) >= step-0.5 && scale < len(suffixes)-1; scale++ {
-		value /= step
-	}
-	switch size := math.Abs(value); {
-	case scale > 0 && size < 9.995:
-		decimals = 2
-	case scale > 0 && size < 99.95:
-		decimals = 1
-	}
-	return strconv.FormatFloat(value, 'f', decimals, 64) + suffixes[scale]
+	return textfmt.Compact(value, 1000, "", "k", "M", "G", "T", "P")
 }

@@ -20,10 +20,11 @@ func Checks(w io.Writer, results []*result.Result) error {
 		}
 		return fmt.Sprintf("%.4g", *d)
 	}
-	t := NewTable("CHECK", ">RUNS", ">MAX DELTA", ">TOTAL DELTA", "CASE")
-	for _, r := range results {
+	t := textfmt.NewTable("CHECK", ">RUNS", ">MAX DELTA", ">TOTAL DELTA", "CASE")
+	titles := result.Titles(results, (*result.Result).ID)
+	for i, r := range results {
 		if check := r.Check; check != nil {
-			t.Add(mark("passed", r), textfmt.Commas(int64(check.Runs)), delta(check.MaxDelta), delta(check.TotalDelta), fullName(r, results))
+			t.Add(mark("passed", r), textfmt.Commas(int64(check.Runs)), delta(check.MaxDelta), delta(check.TotalDelta), titles[i])
 		}
 	}
 	return t.Write(w)

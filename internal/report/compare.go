@@ -9,14 +9,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govgrind/govgrind/internal/events"
 	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
 
 // compare prints several results side by side: as grids if they have labels, else as one table.
 func compare(w io.Writer, results []*result.Result, view View) error {
-	event, err := commonEvent(results, view)
-	if err != nil {
+	counted := events.Of(results...)
+	event, err := events.Choose(view.Event, counted)
+	if len(counted) == 0 {
+		event = cmp.Or(view.Event, "Ir") // it only heads the column that says which cases failed
+	} else if err != nil {
 		return err
 	}
 	count := func(r *result.Result) (int64, bool) {
@@ -36,33 +40,18 @@ func compare(w io.Writer, results []*result.Result, view View) error {
 // A counter returns the figure that stands for a result, if it has one.
 type counter func(*result.Result) (total int64, ok bool)
 
-func commonEvent(results []*result.Result, view View) (string, error) {
-	var events []string
-	for _, r := range results {
-		for _, event := range r.Events {
-			events = appendNew(events, event)
-		}
-	}
-	switch wanted := cmp.Or(view.Event, "Ir"); {
-	case len(events) == 0 || slices.Contains(events, wanted):
-		return wanted, nil
-	case view.Event == "":
-		return events[0], nil
-	}
-	return "", fmt.Errorf("no result has the event %q; they have %s", view.Event, strings.Join(events, ", "))
-}
-
-func overview(results []*result.Result, event string, count counter) *Table {
-	t := NewTable(">"+strings.ToUpper(textfmt.Unit(event)), ">N", ">PER ITER", ">RELATIVE", ">NATIVE", ">ALLOCS", ">BYTES", "NAME")
+func overview(results []*result.Result, event string, count counter) *textfmt.Table {
+	t := textfmt.NewTable(">"+strings.ToUpper(textfmt.Unit(event)), ">N", ">PER ITER", ">RELATIVE", ">NATIVE", ">ALLOCS", ">BYTES", "NAME")
 	ratios, marked := relative(results, count), 0
 	if !slices.ContainsFunc(results, (*result.Result).Counted) && slices.ContainsFunc(results, isTimed) {
 		marked = 4
 	}
-	for _, r := range results {
+	titles := result.Titles(results, (*result.Result).ID)
+	for i, r := range results {
 		cells := make([]string, 7)
 		if total, ok := count(r); ok {
 			cells[0] = textfmt.Commas(total)
-			if r.Number > 1 || r.Kind != result.Command && r.Kind != "" {
+			if r.Number > 1 || r.Baseline != nil {
 				cells[1], cells[2] = textfmt.Commas(r.Number), textfmt.PerIteration(total, r.Number)
 			}
 		}
@@ -73,7 +62,7 @@ func overview(results []*result.Result, event string, count counter) *Table {
 		if r.Allocations != nil {
 			cells[5], cells[6] = textfmt.PerIteration(r.Allocations.Count, r.Number), textfmt.PerIteration(r.Allocations.Bytes, r.Number)
 		}
-		t.Add(append(cells, fullName(r, results))...)
+		t.Add(append(cells, titles[i])...)
 	}
 	return t
 }
@@ -86,7 +75,7 @@ func relative(results []*result.Result, count counter) map[*result.Result]string
 	counted := slices.ContainsFunc(results, (*result.Result).Counted)
 	costs, least := make(map[*result.Result]float64), math.Inf(1)
 	for _, r := range results {
-		if r.Kind == result.Go || r.Kind == "" || r.Params != nil || r.Kind != results[0].Kind {
+		if r.Package != "" || r.Kind == "" || r.Params != nil || r.Kind != results[0].Kind {
 			return nil
 		}
 		if total, ok := count(r); ok {
@@ -118,20 +107,6 @@ func mark(figure string, r *result.Result) string {
 		return "~" + figure
 	}
 	return figure
-}
-
-// labelled joins a case's name with its stage and labels.
-func labelled(l result.Labels, stage string) string {
-	return strings.Join(nonEmpty(l.Name, stage, l.Label, l.SubLabel, l.Description, l.Variant), " · ")
-}
-
-// fullName names a result with whatever tells it from the others.
-func fullName(r *result.Result, all []*result.Result) string {
-	name := labelled(r.Labels, r.Stage)
-	if r.Package != "" && slices.ContainsFunc(all, func(other *result.Result) bool { return other.Package != r.Package }) {
-		name = r.Package[strings.LastIndex(r.Package, "/")+1:] + "." + name
-	}
-	return name
 }
 
 // A grid holds the results of one label, thread count and variant.
@@ -174,7 +149,7 @@ func writeGrids(w io.Writer, grids []*grid, event string, count counter) error {
 		for _, column := range g.columns {
 			titles = append(titles, ">"+textfmt.Shorten(column, 24))
 		}
-		t := NewTable(titles...)
+		t := textfmt.NewTable(titles...)
 		for _, row := range g.rows {
 			cells := []string{"  " + row}
 			for _, column := range g.columns {

@@ -20,7 +20,8 @@ func Results(w io.Writer, results []*result.Result, view View) error {
 			return err
 		}
 	}
-	for _, r := range results {
+	titles := result.Titles(results, (*result.Result).ID)
+	for i, r := range results {
 		if r.Error != "" || len(results) > 1 && !r.Counted() && r.Time == nil {
 			continue
 		}
@@ -28,7 +29,7 @@ func Results(w io.Writer, results []*result.Result, view View) error {
 		if len(results) > 1 {
 			text.WriteByte('\n')
 		}
-		if err := detail(&text, r, view); err != nil {
+		if err := detail(&text, titles[i], r, view); err != nil {
 			return err
 		}
 		if _, err := text.WriteTo(w); err != nil {
@@ -38,15 +39,15 @@ func Results(w io.Writer, results []*result.Result, view View) error {
 	return nil
 }
 
-func detail(w *bytes.Buffer, r *result.Result, view View) error {
+func detail(w *bytes.Buffer, title string, r *result.Result, view View) error {
 	if !r.Counted() {
-		return uncounted(w, r)
+		return uncounted(w, title, r)
 	}
 	l, err := view.list(r)
 	if err != nil {
 		return err
 	}
-	headline(w, r, l)
+	w.WriteString(textfmt.Headline(title, answer(r, l)))
 	if err := facts(r, l, view).Write(w); err != nil {
 		return err
 	}
@@ -59,17 +60,18 @@ func detail(w *bytes.Buffer, r *result.Result, view View) error {
 	return functions(w, r, l, view)
 }
 
-func uncounted(w *bytes.Buffer, r *result.Result) error {
+func uncounted(w *bytes.Buffer, title string, r *result.Result) error {
 	if r.Time != nil {
-		return Timing(w, r)
+		return timing(w, title, r)
 	}
 	if r.Check != nil {
-		fmt.Fprintf(w, "%s   passed its check, and was not measured\n", textfmt.Shorten(r.Name, 50))
+		w.WriteString(textfmt.Headline(title, "passed its check, and was not measured"))
 	}
 	return nil
 }
 
-func headline(w *bytes.Buffer, r *result.Result, l *listing) {
+// answer says what a result counted in all.
+func answer(r *result.Result, l *listing) string {
 	answer := "total unknown"
 	if l.total != nil {
 		total := l.total[l.column]
@@ -81,17 +83,23 @@ func headline(w *bytes.Buffer, r *result.Result, l *listing) {
 	if r.Inexact {
 		answer += "   (varies)"
 	}
-	fmt.Fprintf(w, "%s   %s\n", textfmt.Shorten(r.Name, max(textfmt.Width-3-textfmt.Columns(answer), narrowest)), answer)
+	return answer
+}
+
+// caseFacts starts a table of facts with what a case's title leaves out.
+func caseFacts(r *result.Result) *textfmt.Table {
+	t := textfmt.NewTable("", "")
+	if labels := nonEmpty(r.Stage, r.Variant); len(labels) > 0 {
+		t.Add("  case", strings.Join(labels, " · "))
+	}
+	return t
 }
 
 // facts lists what stands beside the count.
-func facts(r *result.Result, l *listing, view View) *Table {
-	t := NewTable("", "")
+func facts(r *result.Result, l *listing, view View) *textfmt.Table {
+	t := caseFacts(r)
 	add := func(name, value string) { t.Add("  "+name, value) }
 	event := l.profile.Events[l.column]
-	if labels := nonEmpty(r.Package, r.Stage, r.Label, r.SubLabel, r.Description, r.Variant); len(labels) > 0 {
-		add("case", strings.Join(labels, " · "))
-	}
 	if baseline, ok := r.Baseline[event]; ok && !view.Gross {
 		add("baseline", fmt.Sprintf("%s, subtracted from %s", textfmt.Commas(baseline), textfmt.Commas(r.Gross[event])))
 	}
@@ -99,7 +107,8 @@ func facts(r *result.Result, l *listing, view View) *Table {
 		add("denoised", textfmt.Commas(l.noise[l.column])+" in dictionary lookups are dropped")
 	}
 	if r.Time != nil {
-		add("native", briefTime(r))
+		add("native", fmt.Sprintf("%s %s (median of %d; times vary)",
+			figure(r.Time, r.Time.Median), per(r.Time), len(r.Time.Samples)))
 	}
 	if r.Allocations != nil {
 		add("allocations", fmt.Sprintf("%s per iteration, %s bytes",
@@ -122,14 +131,6 @@ func facts(r *result.Result, l *listing, view View) *Table {
 	return t
 }
 
-func briefTime(r *result.Result) string {
-	per := "per iteration"
-	if r.Kind == result.Command {
-		per = "per run"
-	}
-	return fmt.Sprintf("%s %s (median of %d; times vary)", figure(r.Time, r.Time.Median), per, len(r.Time.Samples))
-}
-
 func repeats(r *result.Repeats) string {
 	low, high := slices.Min(r.Totals), slices.Max(r.Totals)
 	if len(r.Varying) == 0 {
@@ -138,10 +139,10 @@ func repeats(r *result.Repeats) string {
 	return fmt.Sprintf("%d, from %s to %s (a spread of %s)", len(r.Totals), textfmt.Commas(low), textfmt.Commas(high), textfmt.Commas(high-low))
 }
 
-func varying(ranges []result.Range, view View) *Table {
-	t := NewTable(">SPREAD", ">LEAST", ">MOST", "FUNCTION THAT VARIES", "")
+func varying(ranges []result.Range, view View) *textfmt.Table {
+	t := textfmt.NewTable(">SPREAD", ">LEAST", ">MOST", "FUNCTION THAT VARIES", "")
 	for _, r := range ranges[:view.Limit(len(ranges))] {
-		t.Add(textfmt.Commas(r.Max-r.Min), textfmt.Commas(r.Min), textfmt.Commas(r.Max), r.Name, Where(r.Function))
+		t.AddFunction([]string{textfmt.Commas(r.Max - r.Min), textfmt.Commas(r.Min), textfmt.Commas(r.Max)}, "", r.Function)
 	}
 	return t
 }
@@ -164,7 +165,7 @@ func functions(w *bytes.Buffer, r *result.Result, l *listing, view View) error {
 		title = ">INCLUSIVE"
 	}
 	estimate := slices.Index(l.profile.Events, "EstimatedCycles")
-	t := NewTable(title, ">SHARE", ">PER ITER", ">EST. CYCLES", ">CALLS", "FUNCTION", "")
+	t := textfmt.NewTable(title, ">SHARE", ">PER ITER", ">EST. CYCLES", ">CALLS", "FUNCTION", "")
 	bounded := false
 	for _, row := range shown {
 		cells := l.figures(l.count(row), r.Number)
@@ -177,14 +178,14 @@ func functions(w *bytes.Buffer, r *result.Result, l *listing, view View) error {
 		if row.Calls != 0 {
 			cells[4] = textfmt.Commas(row.Calls)
 		}
-		t.Add(append(cells, row.Name, Where(row.Function))...)
+		t.AddFunction(cells, "", row.Function)
 	}
 	if len(rest) > 0 {
 		t.Add(append(l.remainder(rest, r.Number), "… "+textfmt.Commas(int64(len(rest)))+" more (--top 0)")...)
 	}
 	err := t.Write(w)
 	if bounded {
-		w.WriteString(BoundNote)
+		w.WriteString(textfmt.BoundNote)
 	}
 	return err
 }

@@ -1,15 +1,14 @@
 package report
 
 import (
-	"encoding/csv"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -23,11 +22,10 @@ func SuiteCSV(w io.Writer, results []*result.Result, comparisons []*diff.Compari
 		s.rows = append(s.rows, make(map[string]string))
 		if i < len(results) {
 			r := results[i]
-			s.addCase(r.Labels, r.Package, r.Stage, r.Params)
+			s.addCase(r.ID(), r.Params)
 			s.addFigures(r)
 		} else {
-			c := comparisons[i]
-			s.addCase(c.Labels, c.Package, c.Stage, c.Params)
+			s.addCase(comparisons[i].ID(), comparisons[i].Params)
 		}
 		if i < len(comparisons) {
 			s.addChange(comparisons[i])
@@ -67,7 +65,7 @@ func (s *sheet) set(group int, cells ...any) {
 	for pair := range slices.Chunk(cells, 2) {
 		text := fmt.Sprint(pair[1])
 		if figure, ok := pair[1].(float64); ok {
-			text = strconv.FormatFloat(figure, 'f', -1, 64)
+			text = textfmt.Exact(figure)
 		}
 		if name := fmt.Sprint(pair[0]); text != "" {
 			s.column(group, name)
@@ -80,9 +78,9 @@ func (s *sheet) set(group int, cells ...any) {
 const ownColumns = "case stage package label sub_label description variant threads number unit samples min median mean max " +
 	"stddev check max_delta total_delta status event old new delta exceeded error Ir"
 
-func (s *sheet) addCase(labels result.Labels, pkg, stage string, params map[string]string) {
-	s.set(identityColumns, "case", labels.Name, "stage", stage, "package", pkg, "label", labels.Label,
-		"sub_label", labels.SubLabel, "description", labels.Description, "variant", labels.Variant)
+func (s *sheet) addCase(id result.ID, params map[string]string) {
+	s.set(identityColumns, "case", id.Name, "stage", id.Stage, "package", id.Package, "label", id.Label,
+		"sub_label", id.SubLabel, "description", id.Description, "variant", id.Variant)
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		if slices.Contains(strings.Fields(ownColumns), name) {
 			s.set(parameterColumns, "param_"+name, params[name])
@@ -135,19 +133,10 @@ func (s *sheet) write(w io.Writer) error {
 	slices.SortStableFunc(s.names, func(a, b string) int { return s.order[a] - s.order[b] })
 	records := make([][]string, len(s.rows)+1)
 	for _, name := range s.names {
-		records[0] = append(records[0], noFormula(name))
+		records[0] = append(records[0], name)
 		for i, row := range s.rows {
-			records[i+1] = append(records[i+1], noFormula(row[name]))
+			records[i+1] = append(records[i+1], row[name])
 		}
 	}
-	return csv.NewWriter(w).WriteAll(records)
-}
-
-// noFormula keeps a spreadsheet from running a cell. A number stays a number.
-func noFormula(cell string) string {
-	start := strings.TrimLeft(cell, " ")
-	if _, err := strconv.ParseFloat(cell, 64); err != nil && start != "" && strings.ContainsRune("=+-@\t\r\n", rune(start[0])) {
-		return "'" + cell
-	}
-	return cell
+	return textfmt.WriteCSV(w, records...)
 }

@@ -18,9 +18,9 @@ const briefTop = 8
 // worst first. Errors and warnings are not printed.
 func Diff(w io.Writer, comparisons []*diff.Comparison, view View, colour bool) error {
 	var text bytes.Buffer
-	names := caseNames(comparisons)
+	names := caseTitles(comparisons)
 	if len(comparisons) != 1 {
-		fmt.Fprintf(&text, "%s\n", paint(verdict(comparisons), colour && slices.ContainsFunc(comparisons, troubled)))
+		fmt.Fprintf(&text, "%s\n", paint(verdict(comparisons), colour && slices.ContainsFunc(comparisons, failed)))
 		if len(comparisons) > 0 {
 			text.WriteByte('\n')
 		}
@@ -63,7 +63,7 @@ func listedRows(c *diff.Comparison, view View) (shown, rest []diff.Row) {
 	return rows[:view.Limit(len(rows))], rows[view.Limit(len(rows)):]
 }
 
-// worstFirst returns the indexes of comparisons, by their gravity and then by their relative growth.
+// worstFirst returns the indexes of comparisons, by their severity and then by their relative growth.
 func worstFirst(comparisons []*diff.Comparison) []int {
 	order := make([]int, len(comparisons))
 	for i := range order {
@@ -71,12 +71,12 @@ func worstFirst(comparisons []*diff.Comparison) []int {
 	}
 	slices.SortStableFunc(order, func(i, j int) int {
 		a, b := comparisons[i], comparisons[j]
-		return cmp.Or(cmp.Compare(gravity(b), gravity(a)), cmp.Compare(relativeDelta(b), relativeDelta(a)))
+		return cmp.Or(cmp.Compare(severity(b), severity(a)), cmp.Compare(relativeDelta(b), relativeDelta(a)))
 	})
 	return order
 }
 
-func gravity(c *diff.Comparison) int {
+func severity(c *diff.Comparison) int {
 	switch {
 	case c.Error != "":
 		return 3
@@ -95,7 +95,7 @@ func relativeDelta(c *diff.Comparison) float64 {
 	return float64(*c.Delta) / float64(max(*c.Old, -*c.Old, 1))
 }
 
-func troubled(c *diff.Comparison) bool { return c.Exceeded || c.Error != "" }
+func failed(c *diff.Comparison) bool { return c.Exceeded || c.Error != "" }
 
 func paint(text string, alarm bool) string {
 	if alarm {
@@ -104,8 +104,8 @@ func paint(text string, alarm bool) string {
 	return text
 }
 
-func diffOverview(comparisons []*diff.Comparison, names []string) *Table {
-	t := NewTable(">OLD", ">NEW", ">DELTA", ">CHANGE", ">TIME", "", "CASE")
+func diffOverview(comparisons []*diff.Comparison, names []string) *textfmt.Table {
+	t := textfmt.NewTable(">OLD", ">NEW", ">DELTA", ">CHANGE", ">TIME", "", "CASE")
 	for i, c := range comparisons {
 		t.Add(append(summaryCells(c), names[i])...)
 	}
@@ -114,10 +114,10 @@ func diffOverview(comparisons []*diff.Comparison, names []string) *Table {
 
 func diffDetail(w *bytes.Buffer, c *diff.Comparison, name string, view View, colour bool) error {
 	answer := change(c)
-	if room := max(textfmt.Width-3-textfmt.Columns(answer), narrowest); c.OldName != "" && textfmt.Columns(name) > room {
+	if c.OldName != "" && textfmt.Columns(name+"   "+answer) > textfmt.Width {
 		fmt.Fprintf(w, "%s\n  %s\n", textfmt.Shorten(name, textfmt.Width), answer)
 	} else {
-		fmt.Fprintf(w, "%s   %s\n", textfmt.Shorten(name, room), answer)
+		w.WriteString(textfmt.Headline(name, answer))
 	}
 	if c.Delta != nil && c.Number > 1 && *c.Delta != 0 {
 		fmt.Fprintf(w, "  each    %s → %s per iteration × %s\n",
@@ -138,10 +138,10 @@ func diffDetail(w *bytes.Buffer, c *diff.Comparison, name string, view View, col
 		}
 		return nil
 	}
-	t := NewTable(">DELTA", ">OLD", ">NEW", "FUNCTION", "", "")
+	t := textfmt.NewTable(">DELTA", ">OLD", ">NEW", "FUNCTION", "", "")
 	add := func(prefix string, rows ...diff.Row) {
 		for _, row := range rows {
-			t.Add(append(rowFigures(row), prefix+row.Name, Where(row.Function), string(row.Status))...)
+			t.AddFunction(rowFigures(row), prefix, row.Function, string(row.Status))
 		}
 	}
 	for i, row := range shown {

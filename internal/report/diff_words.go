@@ -2,12 +2,12 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/govgrind/govgrind/diff"
 	"github.com/govgrind/govgrind/internal/textfmt"
+	"github.com/govgrind/govgrind/result"
 )
 
 // verdict sums comparisons up in a line. It counts each case once, under the first thing that holds.
@@ -34,7 +34,7 @@ func verdict(comparisons []*diff.Comparison) string {
 	}
 	summary := textfmt.Plural(int64(len(comparisons)), "case") + ": " + strings.Join(parts, ", ")
 	switch {
-	case slices.ContainsFunc(comparisons, troubled):
+	case slices.ContainsFunc(comparisons, failed):
 		return "Failed. " + summary
 	case slices.ContainsFunc(comparisons, func(c *diff.Comparison) bool { return len(c.Limits) > 0 }):
 		return "Passed. " + summary + "; no limit was exceeded"
@@ -60,28 +60,16 @@ func hasChanged(c *diff.Comparison) bool {
 	return c.Time != nil && c.Time.Significant
 }
 
-// caseNames names each case with whatever tells it from the others.
-func caseNames(comparisons []*diff.Comparison) []string {
-	packages, threads := make(map[string]bool), make(map[int]bool)
-	for _, c := range comparisons {
-		packages[c.Package], threads[c.Threads] = true, true
-	}
-	delete(packages, "")
-	names := make([]string, len(comparisons))
+// caseTitles returns the title of each case, after its old name if that was another.
+func caseTitles(comparisons []*diff.Comparison) []string {
+	titles := result.Titles(comparisons, (*diff.Comparison).ID)
 	for i, c := range comparisons {
-		names[i] = labelled(c.Labels, c.Stage)
-		if len(packages) > 1 && c.Package != "" {
-			names[i] = c.Package[strings.LastIndex(c.Package, "/")+1:] + "." + names[i]
-		}
 		if c.OldName != "" {
 			const each = (textfmt.Width - 3) / 2
-			names[i] = textfmt.Shorten(c.OldName, each) + " → " + textfmt.Shorten(names[i], each)
-		}
-		if len(threads) > 1 && c.Threads > 1 {
-			names[i] += " · " + textfmt.Plural(int64(c.Threads), "thread")
+			titles[i] = textfmt.Shorten(c.OldName, each) + " → " + textfmt.Shorten(titles[i], each)
 		}
 	}
-	return names
+	return titles
 }
 
 // summaryCells returns a case's old, new, delta, change, change of time, and mark.
@@ -94,13 +82,13 @@ func summaryCells(c *diff.Comparison) []string {
 		cells[1] = textfmt.Commas(*c.New)
 	}
 	if c.Delta != nil {
-		cells[2], cells[3] = textfmt.Signed(*c.Delta), growth(float64(*c.Old), float64(*c.New))
+		cells[2], cells[3] = textfmt.Signed(*c.Delta), textfmt.Growth(float64(*c.Old), float64(*c.New))
 	}
 	if timesVary(c) {
-		cells[4] = strings.TrimSpace(growth(c.Time.Old, c.Time.New) + " (varies)")
+		cells[4] = strings.TrimSpace(textfmt.Growth(c.Time.Old, c.Time.New) + " (varies)")
 	} else if c.Time != nil {
 		if cells[4] = "~"; c.Time.Significant {
-			cells[4] = growth(c.Time.Old, c.Time.New)
+			cells[4] = textfmt.Growth(c.Time.Old, c.Time.New)
 		}
 	}
 	switch cells[5] = string(c.Status); {
@@ -114,20 +102,6 @@ func summaryCells(c *diff.Comparison) []string {
 	return cells
 }
 
-// growth formats a relative change. One that is not 0 never reads as 0.
-func growth(before, after float64) string {
-	switch percent := 100 * (after - before) / math.Abs(before); {
-	case before == after || before == 0:
-		return ""
-	case math.Abs(percent) < 0.005:
-		return fmt.Sprintf("%+.*f%%", int(math.Ceil(-math.Log10(math.Abs(percent)))), percent)
-	case percent > 0:
-		return "+" + textfmt.Decimal(percent, 2) + "%"
-	default:
-		return textfmt.Decimal(percent, 2) + "%"
-	}
-}
-
 // change says in a few words what happened to a case.
 func change(c *diff.Comparison) string {
 	switch {
@@ -135,7 +109,7 @@ func change(c *diff.Comparison) string {
 		return fmt.Sprintf("%s → %s %s   no change", textfmt.Commas(*c.Old), textfmt.Commas(*c.New), textfmt.Unit(c.Event))
 	case c.Delta != nil:
 		text := fmt.Sprintf("%s → %s %s   %s", textfmt.Commas(*c.Old), textfmt.Commas(*c.New), textfmt.Unit(c.Event), textfmt.Signed(*c.Delta))
-		if relative := growth(float64(*c.Old), float64(*c.New)); relative != "" {
+		if relative := textfmt.Growth(float64(*c.Old), float64(*c.New)); relative != "" {
 			text += " (" + relative + ")"
 		}
 		return text
@@ -156,9 +130,9 @@ func medians(t *diff.TimeChange) string {
 func timeChange(t *diff.TimeChange) string {
 	figures := medians(t)
 	if t.P < 0.001 {
-		return fmt.Sprintf("%s   %s (p<0.001)", figures, growth(t.Old, t.New))
+		return fmt.Sprintf("%s   %s (p<0.001)", figures, textfmt.Growth(t.Old, t.New))
 	} else if t.Significant {
-		return fmt.Sprintf("%s   %s (p=%.3f)", figures, growth(t.Old, t.New), t.P)
+		return fmt.Sprintf("%s   %s (p=%.3f)", figures, textfmt.Growth(t.Old, t.New), t.P)
 	}
 	return fmt.Sprintf("%s   no significant change (p=%.3f)", figures, t.P)
 }
@@ -169,7 +143,7 @@ func judgement(v diff.Verdict) string {
 	}
 	by := textfmt.Decimal(v.New-v.Old, 2)
 	if strings.HasSuffix(v.Limit, "%") && v.Old != 0 {
-		by = strings.TrimPrefix(growth(v.Old, v.New), "+")
+		by = strings.TrimPrefix(textfmt.Growth(v.Old, v.New), "+")
 	} else {
 		by = strings.TrimSuffix(by, ".00") + " per iteration"
 	}

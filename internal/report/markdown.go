@@ -23,7 +23,7 @@ const (
 // a table of the cases with the worst first, and the functions folded beneath each case.
 func Markdown(w io.Writer, comparisons []*diff.Comparison, warnings []string, view View) error {
 	names := make(map[*diff.Comparison]string)
-	plain, sorted := caseNames(comparisons), make([]*diff.Comparison, len(comparisons))
+	plain, sorted := caseTitles(comparisons), make([]*diff.Comparison, len(comparisons))
 	for place, i := range worstFirst(comparisons) {
 		sorted[place], names[comparisons[i]] = comparisons[i], code(plain[i])
 	}
@@ -78,7 +78,7 @@ func markdownOverview(text *strings.Builder, comparisons []*diff.Comparison, nam
 			break
 		}
 		cells := summaryCells(c)
-		if troubled(c) {
+		if failed(c) {
 			cells[5] = "**" + strings.ToLower(cells[5]) + "**"
 		}
 		line(names[c], cells...)
@@ -87,7 +87,7 @@ func markdownOverview(text *strings.Builder, comparisons []*diff.Comparison, nam
 
 func markdownDetails(c *diff.Comparison, name string, view View) string {
 	shown, rest := listedRows(c, view)
-	if len(shown) == 0 && len(c.Warnings) == 0 && !troubled(c) {
+	if len(shown) == 0 && len(c.Warnings) == 0 && !failed(c) {
 		return ""
 	}
 	var text strings.Builder
@@ -107,9 +107,11 @@ func markdownDetails(c *diff.Comparison, name string, view View) string {
 	}
 	if len(shown) > 0 {
 		text.WriteString("| Delta | Old | New | Function | Where |\n| --: | --: | --: | :-- | :-- |\n")
+		var names textfmt.Names
 		for _, row := range shown {
+			place := textfmt.Where(row.Function)
 			fmt.Fprintf(&text, "| %s | %s | %s |\n", strings.Join(rowFigures(row), " | "),
-				strings.TrimSpace(code(textfmt.Shorten(row.Name, 2*textfmt.Width))+" "+string(row.Status)), code(Where(row.Function)))
+				strings.TrimSpace(code(names.Shorten(row.Function, place, 2*textfmt.Width))+" "+string(row.Status)), code(place))
 		}
 		if len(rest) > 0 {
 			fmt.Fprintf(&text, "| %s | | | … %s more | |\n", remainingDelta(rest, view), textfmt.Commas(int64(len(rest))))

@@ -14,6 +14,7 @@ import (
 	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/diff"
 	"github.com/govgrind/govgrind/internal/testenv"
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -65,7 +66,7 @@ func TestGrowthNeverReadsAsZero(t *testing.T) {
 	for want, pair := range map[string][2]float64{
 		"+7.12%": {1204300, 1290100}, "-50.00%": {2, 1}, "+0.0002%": {1e6, 1e6 + 2}, "+1,900.00%": {1, 20}, "": {0, 5},
 	} {
-		if got := growth(pair[0], pair[1]); got != want {
+		if got := textfmt.Growth(pair[0], pair[1]); got != want {
 			t.Errorf("%v gave %q, want %q", pair, got, want)
 		}
 	}

@@ -1,11 +1,11 @@
 package report
 
 import (
-	"encoding/csv"
 	"io"
 	"slices"
 	"strconv"
 
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -19,23 +19,22 @@ func SamplesCSV(w io.Writer, results []*result.Result) error {
 		if r.Time == nil {
 			continue
 		}
-		var identity []string
-		for _, text := range []string{r.Name, r.Package, r.Label, r.SubLabel, r.Description, r.Variant} {
-			identity = append(identity, noFormula(text))
+		identity := []string{
+			r.Name, r.Package, r.Label, r.SubLabel, r.Description, r.Variant,
+			strconv.Itoa(r.Threads), string(r.Time.Clock), strconv.FormatInt(r.Time.Number, 10),
 		}
-		identity = append(identity, strconv.Itoa(r.Threads), string(r.Time.Clock), strconv.FormatInt(r.Time.Number, 10))
 		add := func(phase string, samples []float64) {
 			for i, sample := range samples {
 				var seconds string
 				if s, ok := r.Time.Seconds(sample); ok {
 					seconds = strconv.FormatFloat(s, 'g', 9, 64)
 				}
-				value := strconv.FormatFloat(sample, 'f', -1, 64)
+				value := textfmt.Exact(sample)
 				records = append(records, slices.Concat(identity, []string{phase, strconv.Itoa(i + 1), value, r.Time.Unit, seconds}))
 			}
 		}
 		add("warmup", r.Time.Warmup)
 		add("measured", r.Time.Samples)
 	}
-	return csv.NewWriter(w).WriteAll(records)
+	return textfmt.WriteCSV(w, records...)
 }

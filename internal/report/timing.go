@@ -3,7 +3,6 @@ package report
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -21,38 +20,36 @@ const (
 	warmupShown = 4
 )
 
-// Timing prints a result's native timing: the median, the other statistics and a histogram.
-func Timing(w io.Writer, r *result.Result) error {
+// timing prints a result's native timing: the median, the other statistics and a histogram.
+func timing(w *bytes.Buffer, title string, r *result.Result) error {
 	t := r.Time
 	answer := figure(t, t.Median)
 	if seconds := inSeconds(t, t.Median); t.Clock == cycles.TSC && seconds != "" {
 		answer += "   " + seconds
 	}
-	if r.Kind == result.Command {
-		answer += "   per run"
-	} else {
-		answer += "   per iteration"
-	}
-	var text bytes.Buffer
-	fmt.Fprintf(&text, "%s   %s\n", textfmt.Shorten(r.Name, max(textfmt.Width-3-textfmt.Columns(answer), narrowest)), answer)
-	for i, table := range []*Table{timingFacts(r), statistics(t), histogram(t)} {
-		if i > 0 && len(table.rows) > 0 {
-			text.WriteByte('\n')
+	w.WriteString(textfmt.Headline(title, answer+"   "+per(t)))
+	for i, table := range []*textfmt.Table{timingFacts(r), statistics(t), histogram(t)} {
+		if i > 0 && table.Len() > 0 {
+			w.WriteByte('\n')
 		}
-		if err := table.Write(&text); err != nil {
+		if err := table.Write(w); err != nil {
 			return err
 		}
 	}
-	_, err := text.WriteTo(w)
-	return err
+	return nil
 }
 
-func timingFacts(r *result.Result) *Table {
-	t, table := r.Time, NewTable("", "")
-	add := func(name, format string, args ...any) { table.Add("  "+name, fmt.Sprintf(format, args...)) }
-	if labels := nonEmpty(r.Package, r.Label, r.SubLabel, r.Description, r.Variant); len(labels) > 0 {
-		add("case", "%s", strings.Join(labels, " · "))
+// per says what one sample covers. Only the timing of a whole process has a Usage.
+func per(t *cycles.Timing) string {
+	if t.Usage != nil {
+		return "per run"
 	}
+	return "per iteration"
+}
+
+func timingFacts(r *result.Result) *textfmt.Table {
+	t, table := r.Time, caseFacts(r)
+	add := func(name, format string, args ...any) { table.Add("  "+name, fmt.Sprintf(format, args...)) }
 	if runs := textfmt.Commas(int64(len(t.Samples))); t.Number > 1 {
 		add("runs", "%s, of %s iterations each", runs, textfmt.Commas(t.Number))
 	} else {
@@ -80,21 +77,21 @@ func timingFacts(r *result.Result) *Table {
 		}
 	}
 	if u := t.Usage; u != nil {
-		add("CPU time", "%s user, %s system", duration(u.User/1e9), duration(u.System/1e9))
-		add("peak memory", "%s MiB", digits(float64(u.PeakMemory)/(1<<20), 3))
+		add("CPU time", "%s user, %s system", textfmt.Duration(u.User/1e9), textfmt.Duration(u.System/1e9))
+		add("peak memory", "%s MiB", textfmt.Digits(float64(u.PeakMemory)/(1<<20), 3))
 	}
 	return table
 }
 
-func statistics(t *cycles.Timing) *Table {
-	table := NewTable("", ">CYCLES", ">TIME", "")
+func statistics(t *cycles.Timing) *textfmt.Table {
+	table := textfmt.NewTable("", ">CYCLES", ">TIME", "")
 	if t.StdDev == nil || t.Variance == nil {
 		return table
 	}
 	add := func(name string, value float64, note string) {
 		var count string
 		if t.Clock == cycles.TSC {
-			count = digits(value, 3)
+			count = textfmt.Digits(value, 3)
 		}
 		table.Add("  "+name, count, inSeconds(t, value), note)
 	}
@@ -118,8 +115,8 @@ func statistics(t *cycles.Timing) *Table {
 
 // histogram spreads the samples within the fences over equal bins. Outliers get rows of their own,
 // or one of them would squeeze all the rest into a single bin.
-func histogram(t *cycles.Timing) *Table {
-	table := NewTable("", ">", ">", "")
+func histogram(t *cycles.Timing) *textfmt.Table {
+	table := textfmt.NewTable("", ">", ">", "")
 	lowFence, highFence := t.Fences()
 	kept := slices.DeleteFunc(slices.Clone(t.Samples), func(x float64) bool { return x < lowFence || x > highFence })
 	if len(kept) < 2 || slices.Min(kept) == slices.Max(kept) {
@@ -158,7 +155,7 @@ func histogram(t *cycles.Timing) *Table {
 func binEdge(t *cycles.Timing, edge, width float64) string {
 	scale, unit := 1.0, "cycles"
 	if t.Clock != cycles.TSC {
-		scale, unit = timeUnit(t.Median / 1e9)
+		scale, unit = textfmt.TimeUnit(t.Median / 1e9)
 		scale /= 1e9
 	}
 	places := max(0, 1-int(math.Floor(math.Log10(width*scale))))
@@ -168,7 +165,7 @@ func binEdge(t *cycles.Timing, edge, width float64) string {
 // figure writes a value of a timing in the clock's own terms: as cycles, or as a duration.
 func figure(t *cycles.Timing, value float64) string {
 	if t.Clock == cycles.TSC {
-		return digits(value, 3) + " cycles"
+		return textfmt.Digits(value, 3) + " cycles"
 	}
 	return inSeconds(t, value)
 }
@@ -176,30 +173,7 @@ func figure(t *cycles.Timing, value float64) string {
 // inSeconds writes a value of a timing as a duration, or nothing if the length of a cycle is unknown.
 func inSeconds(t *cycles.Timing, value float64) string {
 	if seconds, ok := t.Seconds(value); ok {
-		return duration(seconds)
+		return textfmt.Duration(seconds)
 	}
 	return ""
-}
-
-func duration(seconds float64) string {
-	scale, unit := timeUnit(seconds)
-	return digits(seconds*scale, 4) + " " + unit
-}
-
-// timeUnit returns the unit that suits a duration, and how many of it make a second.
-func timeUnit(seconds float64) (scale float64, unit string) {
-	scale = 1
-	for _, unit = range []string{"s", "ms", "µs"} {
-		if math.Abs(seconds)*scale >= 1 {
-			return scale, unit
-		}
-		scale *= 1000
-	}
-	return scale, "ns"
-}
-
-// digits writes a number's whole part, and decimals until it has at least n digits.
-func digits(x float64, n int) string {
-	whole := len(strconv.FormatFloat(math.Trunc(math.Abs(x)), 'f', 0, 64))
-	return textfmt.Decimal(x, max(n-whole, 0))
 }

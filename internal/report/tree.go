@@ -6,14 +6,12 @@ import (
 	"slices"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/callgraph"
 	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
 // treeLinks is how many callers, and how many callees, a function has listed unless all are asked for.
 const treeLinks = 8
-
-// BoundNote explains the mark on an upper bound.
-const BoundNote = "≤ marks an upper bound: recursion hides the exact count\n"
 
 var errNoTree = errors.New("there are no call records that can be trusted: leave out --tree")
 
@@ -22,9 +20,9 @@ func tree(w *bytes.Buffer, l *listing, rows []*callgrind.Row, view View) error {
 	if !slices.ContainsFunc(l.profile.Rows, hasInclusive) || len(l.profile.Nodes) == 0 {
 		return errNoTree
 	}
-	callers, callees := Links(l.profile, l.column)
-	t, bounded := NewTable(">INCLUSIVE", ">SHARE", ">EXCLUSIVE", ">CALLS", "  FUNCTION", ""), false
-	add := func(mark string, link Link, exclusive string) {
+	callers, callees := callgraph.Links(l.profile, l.column)
+	t, bounded := textfmt.NewTable(">INCLUSIVE", ">SHARE", ">EXCLUSIVE", ">CALLS", "  FUNCTION", ""), false
+	add := func(mark string, link callgraph.Link, exclusive string) {
 		count, calls := textfmt.Commas(link.Cost[l.column]), ""
 		if link.Bounded {
 			count, bounded = "≤"+count, true
@@ -32,9 +30,10 @@ func tree(w *bytes.Buffer, l *listing, rows []*callgrind.Row, view View) error {
 		if link.Calls != 0 {
 			calls = textfmt.Commas(link.Calls)
 		}
-		t.Add(count, textfmt.Percent(link.Cost[l.column], l.profile.Total[l.column]), exclusive, calls, mark+link.Name, Where(link.Function))
+		t.AddFunction([]string{count, textfmt.Percent(link.Cost[l.column], l.profile.Total[l.column]), exclusive, calls},
+			mark, link.Function)
 	}
-	addLinks := func(mark string, links []Link) {
+	addLinks := func(mark string, links []callgraph.Link) {
 		for i, link := range links {
 			if !view.All && i == treeLinks && len(links) > treeLinks+1 {
 				t.Add("", "", "", "", mark+"… "+textfmt.Commas(int64(len(links)-i))+" more (--top 0)")
@@ -46,13 +45,14 @@ func tree(w *bytes.Buffer, l *listing, rows []*callgrind.Row, view View) error {
 	for _, row := range rows {
 		t.Add()
 		addLinks("  < ", callers[row.Function])
-		add("* ", Link{row.Function, row.Calls, row.Inclusive, row.Bounded}, textfmt.Commas(row.Exclusive[l.column]))
+		add("* ", callgraph.Link{Function: row.Function, Calls: row.Calls, Cost: row.Inclusive, Bounded: row.Bounded},
+			textfmt.Commas(row.Exclusive[l.column]))
 		addLinks("  > ", callees[row.Function])
 	}
 	err := t.Write(w)
 	w.WriteString("\n< is a caller and > a callee, with the cost and number of those calls\n")
 	if bounded {
-		w.WriteString(BoundNote)
+		w.WriteString(textfmt.BoundNote)
 	}
 	return err
 }
@@ -72,14 +72,14 @@ type jsonTree struct {
 
 // jsonTrees returns the callers and callees of each function. Events gives the keys of a cost.
 func jsonTrees(l *listing, events jsonCost) map[callgrind.Function]jsonTree {
-	encode := func(links []Link) (encoded []jsonLink) {
+	encode := func(links []callgraph.Link) (encoded []jsonLink) {
 		for _, link := range links {
 			events.cost = link.Cost
 			encoded = append(encoded, jsonLink{link.Function, link.Calls, events, link.Bounded})
 		}
 		return encoded
 	}
-	callers, callees := Links(l.profile, l.column)
+	callers, callees := callgraph.Links(l.profile, l.column)
 	trees := map[callgrind.Function]jsonTree{}
 	for _, row := range l.rows {
 		trees[row.Function] = jsonTree{encode(callers[row.Function]), encode(callees[row.Function])}

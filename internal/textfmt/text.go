@@ -2,7 +2,6 @@
 package textfmt
 
 import (
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -20,7 +19,20 @@ func Clean(s string) string { return escape(s, "") }
 // CleanLines is like Clean, but keeps line breaks and tabs.
 func CleanLines(s string) string { return escape(strings.ReplaceAll(s, "\r\n", "\n"), "\n\t") }
 
+// isPlain reports whether text is printable ASCII, as nearly all is.
+func isPlain(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
 func escape(s, keep string) string {
+	if isPlain(s) {
+		return s
+	}
 	var clean strings.Builder
 	for _, r := range s { // a bad byte becomes U+FFFD
 		if (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) && !strings.ContainsRune(keep, r) {
@@ -33,8 +45,19 @@ func escape(s, keep string) string {
 	return clean.String()
 }
 
-// Columns returns how wide text is on a terminal, whatever the locale.
-func Columns(s string) int { return (&runewidth.Condition{}).StringWidth(s) }
+// narrow measures text alike in every locale.
+var narrow = &runewidth.Condition{}
+
+// Columns returns how wide text is on a terminal. It measures rune by rune, as tablewriter does.
+func Columns(s string) (width int) {
+	if isPlain(s) {
+		return len(s)
+	}
+	for _, r := range s {
+		width += narrow.RuneWidth(r)
+	}
+	return width
+}
 
 // importPath matches all but the last element of a Go package's path.
 var importPath = regexp.MustCompile(`(^|[ \[*,])[a-z0-9-]+(?:\.[a-z0-9-]+)+/(?:[\w.~%-]+/)*`)
@@ -48,7 +71,7 @@ func Shorten(s string, width int) string {
 	if short := importPath.ReplaceAllString(s, "$1…/"); short != s {
 		return Shorten(short, width)
 	}
-	runes, narrow := []rune(s), &runewidth.Condition{}
+	runes := []rune(s)
 	head, room := 0, width-1
 	for ; head < len(runes) && room-narrow.RuneWidth(runes[head]) >= width/3; head++ {
 		room -= narrow.RuneWidth(runes[head])
@@ -82,64 +105,7 @@ func Wrap(text, indent string) string {
 	return wrapped.String()
 }
 
-// Commas formats a count with thousands separators.
-func Commas(n int64) string { return group(strconv.FormatInt(n, 10)) }
-
-// Signed is like Commas, with a plus sign for a positive count.
-func Signed(n int64) string {
-	if n > 0 {
-		return "+" + Commas(n)
-	}
-	return Commas(n)
-}
-
-// Decimal formats a number with thousands separators and the given decimal places.
-func Decimal(x float64, places int) string {
-	whole, fraction, ok := strings.Cut(strconv.FormatFloat(x, 'f', places, 64), ".")
-	if ok {
-		return group(whole) + "." + fraction
-	}
-	return group(whole)
-}
-
-// PerIteration formats count ÷ number: without decimals only when the division is exact.
-func PerIteration(count, number int64) string {
-	if number < 1 || count%number == 0 {
-		return Commas(count / max(number, 1))
-	}
-	return Decimal(float64(count)/float64(number), 2)
-}
-
-// Percent formats part ÷ whole, or nothing if whole is 0.
-func Percent(part, whole int64) string {
-	if whole == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
-}
-
-// Plural formats a count with its noun.
-func Plural(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return Commas(n) + " " + noun + "s"
-}
-
-// Unit names what an event counts.
-func Unit(event string) string {
-	switch event {
-	case "Ir":
-		return "instructions"
-	case "EstimatedCycles":
-		return "estimated cycles"
-	}
-	return Shorten(event, 30)
-}
-
-func group(digits string) string {
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
+// Headline returns a title and the answer about it, on one line that fits Width.
+func Headline(title, answer string) string {
+	return Shorten(title, max(Width-3-Columns(answer), Narrowest)) + "   " + answer + "\n"
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	sourcefile "github.com/govgrind/govgrind/internal/source"
 	"github.com/govgrind/govgrind/internal/web"
 	"github.com/govgrind/govgrind/result"
 )
@@ -85,9 +86,9 @@ func folder(t testing.TB, files ...string) string {
 	return dir
 }
 
-func sources(t testing.TB, project string, include ...string) *web.Sources {
+func sources(t testing.TB, project string, include ...string) *sourcefile.Finder {
 	t.Helper()
-	s, err := web.OpenSources(project, include, nil)
+	s, err := sourcefile.Confined(project, include, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,19 +2,17 @@ package web
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/callgraph"
 	"github.com/govgrind/govgrind/internal/cases"
-	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/source"
 )
 
 // contextLines is how many lines surround those with counts. The rest of a file is not embedded.
 const contextLines = 5
-
-const mayDiffer = "is shown as it is today, and may differ from the copy that was measured"
 
 // sourceData holds the annotated source of a profile.
 type sourceData struct {
@@ -39,28 +37,32 @@ type listing struct {
 	Bounded []int `json:"bounded,omitempty"`
 }
 
-// A recordedFile is what a profile says of one file.
-type recordedFile struct {
-	name  string
-	self  map[int]callgrind.Cost
-	calls map[int][]report.Link
-	// size is the sum of the magnitudes of the lines' counts, or of their changes.
-	size int64
-}
-
-func newSourceData(p *cases.Profile, event int, recorded time.Time, sources *Sources) (data sourceData, warnings []string) {
+func newSourceData(p *cases.Profile, event int, recorded time.Time, sources *source.Finder) (data sourceData, warnings []string) {
 	size := func(cost callgrind.Cost) int64 { return abs(cost[event]) }
 	if p.Compared {
 		size = func(cost callgrind.Cost) int64 { return abs(cost[event] - cost[p.Base(event)]) }
 	}
-	var tally report.MissingSource
-	listed := map[string]int{}
-	files := recordedFiles(p.Profile, size)
-	for _, f := range largestFirst(files) {
-		text := sources.find(f.name)
-		if tally.Add(f.name, f.size, text == nil); text != nil {
-			listed[f.name], data.Files = len(data.Files), append(data.Files, f.list(text, recorded, len(p.Events)))
+	files, sizes := source.Files(p.Profile, 0), map[*source.File]int64{}
+	for name, f := range files {
+		delete(f.Costs, 0) // the page shows only real lines
+		delete(f.Calls, 0)
+		if len(f.Costs)+len(f.Calls) == 0 {
+			delete(files, name)
 		}
+		for _, cost := range f.Costs {
+			sizes[f] += size(cost)
+		}
+	}
+	var tally source.Missing
+	listed := map[string]int{}
+	for _, f := range source.LargestFirst(files, func(f *source.File) int64 { return sizes[f] }) {
+		text, err := sources.Find(f.Name)
+		if tally.Add(f.Name, sizes[f], err != nil); err == nil {
+			listed[f.Name], data.Files = len(data.Files), append(data.Files, newListing(f, text, recorded))
+		}
+	}
+	for _, warning := range tally.Warnings(size(p.Total)) {
+		warnings = append(warnings, warning.Text)
 	}
 	data.Missing = len(files) - len(data.Files)
 
@@ -71,89 +73,30 @@ func newSourceData(p *cases.Profile, event int, recorded time.Time, sources *Sou
 		for _, line := range node.Lines {
 			if i, ok := listed[line.File]; ok && line.Line > 0 {
 				f := files[line.File]
-				if score := size(f.self[line.Line]) + 1; score > best[node.Row] {
+				if score := size(f.Costs[line.Line]) + 1; score > best[node.Row] {
 					best[node.Row], data.Places[node.Row] = score, [2]int{i, line.Line}
 				}
 			}
 		}
 	}
-	return data, tally.Warnings(size(p.Total))
+	return data, warnings
 }
 
-func recordedFiles(p *callgrind.Profile, size func(callgrind.Cost) int64) map[string]*recordedFile {
-	files := map[string]*recordedFile{}
-	file := func(name string) *recordedFile {
-		if files[name] == nil {
-			files[name] = &recordedFile{name: name, self: map[int]callgrind.Cost{}, calls: map[int][]report.Link{}}
+func newListing(f *source.File, text *source.Text, recorded time.Time) *listing {
+	lines, doubt := f.List(text, contextLines, "this file", recorded)
+	l := &listing{Name: f.Name, Warning: doubt.Text}
+	for i, line := range lines {
+		self, calls := make(callgrind.Cost, len(f.Total)), make(callgrind.Cost, len(f.Total))
+		copy(self, f.Costs[line.Number])
+		for _, link := range f.Calls[line.Number] {
+			addCost(calls, link.Cost, 1)
 		}
-		return files[name]
-	}
-	for _, node := range p.Nodes {
-		for _, line := range node.Lines {
-			if line.Line <= 0 || line.File == "" {
-				continue
-			}
-			f := file(line.File)
-			if f.self[line.Line] == nil {
-				f.self[line.Line] = make(callgrind.Cost, len(p.Events))
-			}
-			addCost(f.self[line.Line], line.Cost, 1)
+		if slices.ContainsFunc(f.Calls[line.Number], func(link callgraph.Link) bool { return link.Bounded }) {
+			l.Bounded = append(l.Bounded, i)
 		}
-	}
-	for site, links := range report.LinksBySite(p, 0) {
-		if site.Line > 0 && site.File != "" {
-			file(site.File).calls[site.Line] = links
-		}
-	}
-	for _, f := range files {
-		for _, cost := range f.self {
-			f.size += size(cost)
-		}
-	}
-	return files
-}
-
-func largestFirst(files map[string]*recordedFile) []*recordedFile {
-	return slices.SortedFunc(maps.Values(files), func(a, b *recordedFile) int {
-		return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(a.name, b.name))
-	})
-}
-
-func (f *recordedFile) list(text *sourceFile, recorded time.Time, columns int) *listing {
-	l, lines := &listing{Name: f.name}, text.lines()
-	marked := slices.AppendSeq(slices.Collect(maps.Keys(f.self)), maps.Keys(f.calls))
-	slices.Sort(marked)
-	next := 1
-	for _, number := range slices.Compact(marked) {
-		if number > len(lines) {
-			l.add(f, number, "", columns)
-			continue
-		}
-		for next = max(next, number-contextLines); next <= min(number+contextLines, len(lines)); next++ {
-			l.add(f, next, lines[next-1], columns)
-		}
-	}
-	switch {
-	case l.Numbers[len(l.Numbers)-1] > len(lines):
-		l.Warning = "lines past the end of this file have counts, so it is not the file that was measured"
-	case text.moved:
-		l.Warning = "this file " + mayDiffer
-	case !recorded.IsZero() && text.modified.After(recorded):
-		l.Warning = "this file is newer than the run, so its lines may have moved"
+		l.Numbers, l.Texts = append(l.Numbers, line.Number), append(l.Texts, *cmp.Or(line.Text, new("")))
+		l.Self.add(self)
+		l.Calls.add(calls)
 	}
 	return l
-}
-
-func (l *listing) add(f *recordedFile, number int, text string, columns int) {
-	self, calls := make(callgrind.Cost, columns), make(callgrind.Cost, columns)
-	copy(self, f.self[number])
-	for _, link := range f.calls[number] {
-		addCost(calls, link.Cost, 1)
-	}
-	if slices.ContainsFunc(f.calls[number], func(link report.Link) bool { return link.Bounded }) {
-		l.Bounded = append(l.Bounded, len(l.Numbers))
-	}
-	l.Numbers, l.Texts = append(l.Numbers, number), append(l.Texts, text)
-	l.Self.add(self)
-	l.Calls.add(calls)
 }

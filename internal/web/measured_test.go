@@ -7,6 +7,7 @@ import (
 
 	"github.com/govgrind/govgrind/internal/git/gittest"
 	"github.com/govgrind/govgrind/internal/history"
+	sourcefile "github.com/govgrind/govgrind/internal/source"
 	"github.com/govgrind/govgrind/internal/web"
 	"github.com/govgrind/govgrind/result"
 )
@@ -24,7 +25,7 @@ func TestMeasuredSourceIsShownButNothingHidden(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	sources, err := web.OpenSources(repo.Root, nil, h.Code(t.Context(), run))
+	sources, err := sourcefile.Confined(repo.Root, nil, h.Code(t.Context(), run))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,13 +3,13 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/govgrind/govgrind/diff"
 	"github.com/govgrind/govgrind/internal/cases"
+	"github.com/govgrind/govgrind/internal/events"
 	"github.com/govgrind/govgrind/internal/history"
+	"github.com/govgrind/govgrind/internal/scale"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -29,33 +29,62 @@ type caseData struct {
 	Title string         `json:"title"`
 	New   *result.Result `json:"new,omitempty"`
 	Old   *result.Result `json:"old,omitempty"`
+	// Counts holds the figures of each event.
+	Counts map[string]counts `json:"counts"`
 	// Comparison holds diff's warnings, and its verdict on the times.
 	Comparison *diff.Comparison `json:"comparison,omitempty"`
 	// Trends holds the case's history by event, or by the clock's unit where it was only timed.
 	Trends map[string][]history.Point `json:"trends"`
 }
 
+// counts are the figures of one event for one iteration. What was not counted is nil.
+type counts struct {
+	Old   *float64 `json:"old,omitempty"`
+	New   *float64 `json:"now,omitempty"`
+	Delta *float64 `json:"delta,omitempty"`
+}
+
+func countsOf(c cases.Case) map[string]counts {
+	older, newer := cmp.Or(c.Old, new(result.Result)), cmp.Or(c.New, new(result.Result))
+	all := map[string]counts{}
+	for _, event := range events.Of(older, newer) {
+		var figures counts
+		if total, ok := older.Total[event]; ok {
+			figures.Old = new(float64(total) / float64(max(older.Number, 1)))
+		}
+		if total, ok := newer.Total[event]; ok {
+			figures.New = new(float64(total) / float64(max(newer.Number, 1)))
+		}
+		if figures.Old != nil && figures.New != nil {
+			scaling, err := scale.Between(older.Number, newer.Number)
+			before, oldErr := scaling.Apply(scale.Old, older.Total[event])
+			after, newErr := scaling.Apply(scale.New, newer.Total[event])
+			if cmp.Or(err, oldErr, newErr) == nil {
+				figures.Delta = new(float64(after-before) / float64(scaling.Number))
+			}
+		}
+		all[event] = figures
+	}
+	return all
+}
+
 func newOverview(run *result.Run, list []cases.Case, opts Options) (*overview, error) {
 	o := &overview{
 		Title: run.Message, Created: run.Created, Commit: run.Commit, Modified: run.Changes != "",
-		Compared: opts.Base != nil, Events: []string{},
+		Compared: opts.Base != nil,
 	}
 	if len(list) == 1 {
 		o.Title = cmp.Or(o.Title, list[0].Title)
 	}
 	o.Title = cmp.Or(o.Title, fmt.Sprint(len(list), " cases"))
+	var subjects []*result.Result
 	for _, c := range list {
-		for _, event := range c.Subject().Events {
-			if !slices.Contains(o.Events, event) {
-				o.Events = append(o.Events, event)
-			}
-		}
+		subjects = append(subjects, c.Subject())
 	}
-	if opts.Event != "" && !slices.Contains(o.Events, opts.Event) {
-		return nil, fmt.Errorf("%s was not counted; the events are %s", opts.Event, cmp.Or(strings.Join(o.Events, ", "), "none"))
-	}
-	if len(o.Events) > 0 {
-		o.Event = cmp.Or(opts.Event, o.Events[max(slices.Index(o.Events, "Ir"), 0)])
+	var err error
+	o.Events = events.Of(subjects...)
+	if o.Event, err = events.Choose(opts.Event, o.Events); err != nil {
+		return nil, err
 	}
 
 	var trends []*history.Trend
@@ -63,9 +92,9 @@ func newOverview(run *result.Run, list []cases.Case, opts Options) (*overview, e
 		trends = append(trends, history.Trends(opts.History, event)...)
 	}
 	for _, c := range list {
-		data := caseData{Title: c.Title, New: c.New, Old: c.Old, Trends: map[string][]history.Point{}}
+		data := caseData{Title: c.Title, New: c.New, Old: c.Old, Counts: countsOf(c), Trends: map[string][]history.Point{}}
 		for _, trend := range trends {
-			if trend.Of(c.Subject()) {
+			if trend.ID() == c.Subject().ID() {
 				data.Trends[trend.Unit] = trend.Points
 			}
 		}

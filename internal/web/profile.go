@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/callgraph"
 	"github.com/govgrind/govgrind/internal/cases"
-	"github.com/govgrind/govgrind/internal/report"
 	"github.com/govgrind/govgrind/internal/stack"
 )
 
@@ -118,7 +118,7 @@ func newLinkData(p *callgrind.Profile) linkData {
 		index[row.Function] = i
 	}
 	var data linkData
-	_, callees := report.Links(p, 0)
+	_, callees := callgraph.Links(p, 0)
 	for caller, row := range p.Rows {
 		for _, link := range callees[row.Function] {
 			if link.Bounded {

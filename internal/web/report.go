@@ -17,6 +17,7 @@ import (
 	"github.com/govgrind/govgrind/export"
 	"github.com/govgrind/govgrind/internal/cases"
 	"github.com/govgrind/govgrind/internal/history"
+	"github.com/govgrind/govgrind/internal/source"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -26,8 +27,8 @@ var page embed.FS
 // Options chooses what is shown.
 type Options struct {
 	export.Options
-	// Sources gives the only source files that may be shown.
-	Sources *Sources
+	// Sources gives the only source files that may be shown. It must be confined.
+	Sources *source.Finder
 	// History holds the project's runs, the latest first, for the report's trends.
 	History []history.Entry
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/govgrind/govgrind/export"
-	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/source"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -69,24 +69,27 @@ func pprofPages(p *profile.Profile) (pages map[string]http.Handler, err error) {
 }
 
 // locateSources points pprof at the source files that may be shown, and away from all others.
-func locateSources(p *profile.Profile, sources *Sources) (warnings []string, err error) {
+func locateSources(p *profile.Profile, sources *source.Finder) (warnings []string, err error) {
 	costs, total := fileCosts(p)
-	var tally report.MissingSource
+	var tally source.Missing
 	paths := map[string]string{"": ""}
 	for _, f := range p.Function {
 		if _, ok := paths[f.Filename]; !ok {
-			file := sources.find(f.Filename)
-			if tally.Add(f.Filename, abs(costs[f.Filename]), file == nil); file == nil {
+			file, notFound := sources.Find(f.Filename)
+			if tally.Add(f.Filename, abs(costs[f.Filename]), notFound != nil); notFound != nil {
 				paths[f.Filename] = f.Filename + " (see -I)"
-			} else if paths[f.Filename], err = sources.onDisk(file); err != nil {
+			} else if paths[f.Filename], err = sources.OnDisk(file); err != nil {
 				return nil, err
-			} else if file.moved {
-				warnings = append(warnings, file.path+" "+mayDiffer)
+			} else if file.Moved {
+				warnings = append(warnings, file.Doubt(file.Path, time.Time{}).Text)
 			}
 		}
 		f.Filename = paths[f.Filename]
 	}
-	return append(warnings, tally.Warnings(total)...), nil
+	for _, warning := range tally.Warnings(total) {
+		warnings = append(warnings, warning.Text)
+	}
+	return warnings, nil
 }
 
 // fileCosts returns the exclusive cost of each file, and of all, in the event that pprof shows first.

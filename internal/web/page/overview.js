@@ -1,16 +1,7 @@
 // The table of cases, and the figures at the head of the chosen one.
 
-// perIteration returns a result's count of an event, or undefined if it has none.
-function perIteration(result, event, other) {
-  const total = result?.total?.[event];
-  // A profile that does not say how many iterations it ran is taken to match the other side.
-  return typeof total === 'number' ? total / (result.number || other?.number || 1) : undefined;
-}
-
-function countsOf(c, event) {
-  const now = perIteration(c.new, event, c.old), old = perIteration(c.old, event, c.new);
-  return {now, old, delta: now === undefined || old === undefined ? undefined : now - old};
-}
+// countsOf returns now, old and delta for one iteration. What was not counted is undefined.
+const countsOf = (c, event) => c.counts[event] ?? {};
 
 const failure = result => (result.skipped ? 'did not run' : 'failed');
 
@@ -55,7 +46,7 @@ function showSummary(c, event, compared, warnings) {
     {removed: 'this case is only in the base', added: 'this case is not in the base'}[statusOf(c, compared)],
     c.new?.error && `this case ${failure(c.new)}: ${c.new.error}`,
     c.old?.error && `the base ${failure(c.old)}: ${c.old.error}`,
-    c.new?.total && perIteration(c.new, event) === undefined && `this case did not count ${event}`,
+    c.new?.total && countsOf(c, event).now === undefined && `this case did not count ${event}`,
     ...c.new?.warnings ?? [], ...c.comparison?.warnings ?? [], ...warnings,
   ];
   put($('notices'), [...new Set(notices.filter(Boolean))].map(notice => el('li', {}, notice)));

@@ -1,4 +1,4 @@
-package report
+package textfmt_test
 
 import (
 	"math"
@@ -30,7 +30,7 @@ func TestNumbersAndNames(t *testing.T) {
 func TestAnyTextFitsATableAndHoldsNoControlCharacter(t *testing.T) {
 	text := rapid.StringOfN(rapid.RuneFrom([]rune("a é語\x1b\n\r\u009b\u202e")), 0, 400, -1)
 	testenv.Check(t, func(t *rapid.T) {
-		table := NewTable(">COUNT", "NAME", "FILE")
+		table := textfmt.NewTable(">COUNT", "NAME", "FILE")
 		count := textfmt.Commas(rapid.Int64().Draw(t, "count"))
 		table.Add(count, text.Draw(t, "name"), text.Draw(t, "file"))
 		var out strings.Builder

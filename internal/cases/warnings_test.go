@@ -1,4 +1,4 @@
-package cli
+package cases
 
 import (
 	"slices"
@@ -12,7 +12,7 @@ func TestAGroupedWarningCountsEachCaseOnce(t *testing.T) {
 	for _, name := range []string{"a", "b", "c", "d"} {
 		side = append(side, &result.Result{Labels: result.Labels{Name: name}, Warnings: []string{"beware"}})
 	}
-	if got := warningsOf(slices.Concat(side, side)); !slices.Equal(got, []string{"a, b and 2 more: beware"}) {
+	if got := Warnings(slices.Concat(side, side)); !slices.Equal(got, []string{"a, b and 2 more: beware"}) {
 		t.Errorf("got %q", got)
 	}
 }

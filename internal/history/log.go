@@ -1,4 +1,4 @@
-package report
+package history
 
 import (
 	"bytes"
@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/govgrind/govgrind/internal/git"
-	"github.com/govgrind/govgrind/internal/history"
 	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
@@ -16,9 +15,9 @@ import (
 // sparkWidth is how many of a trend's latest points are drawn.
 const sparkWidth = 20
 
-// Log prints runs of the history, and then the trend of each case. Older is how many are left out.
-func Log(w io.Writer, entries []history.Entry, older int, trends []*history.Trend) error {
-	runs := NewTable(">RUN", "WHEN", "COMMIT", "MEASURED", "MESSAGE")
+// WriteLog prints runs of the history, and then the trend of each case. Older is how many are left out.
+func WriteLog(w io.Writer, entries []Entry, older int, trends []*Trend) error {
+	runs := textfmt.NewTable(">RUN", "WHEN", "COMMIT", "MEASURED", "MESSAGE")
 	for _, entry := range entries {
 		commit := git.Short(entry.Commit)
 		if entry.Changes != "" {
@@ -36,7 +35,8 @@ func Log(w io.Writer, entries []history.Entry, older int, trends []*history.Tren
 	if len(trends) > 0 {
 		text.WriteByte('\n')
 	}
-	cases := NewTable(">PER ITER", "", ">LAST STEP", ">OVERALL", "TREND", "CASE")
+	cases := textfmt.NewTable(">PER ITER", "", ">LAST STEP", ">OVERALL", "TREND", "CASE")
+	titles := trendTitles(trends)
 	for _, trend := range trends {
 		values := make([]float64, len(trend.Points))
 		for i, point := range trend.Points {
@@ -44,8 +44,8 @@ func Log(w io.Writer, entries []history.Entry, older int, trends []*history.Tren
 		}
 		latest := values[len(values)-1]
 		cases.Add(strings.TrimSuffix(textfmt.Decimal(latest, 2), ".00"), trend.Unit,
-			growth(values[max(len(values)-2, 0)], latest), growth(values[0], latest),
-			spark(values[max(len(values)-sparkWidth, 0):]), trendName(trend, trends))
+			textfmt.Growth(values[max(len(values)-2, 0)], latest), textfmt.Growth(values[0], latest),
+			spark(values[max(len(values)-sparkWidth, 0):]), titles[trend.ID()])
 	}
 	if err := cases.Write(&text); err != nil {
 		return err
@@ -56,24 +56,30 @@ func Log(w io.Writer, entries []history.Entry, older int, trends []*history.Tren
 
 func contents(results []*result.Result) string {
 	if len(results) == 1 && results[0].Error == "" {
-		return results[0].Name
+		return results[0].ID().Title()
 	}
 	text := textfmt.Plural(int64(len(results)), "case")
-	if failed := len(slices.DeleteFunc(slices.Clone(results), func(r *result.Result) bool { return r.Error == "" })); failed > 0 {
-		text += fmt.Sprintf(", %d failed", failed)
+	for _, outcome := range []string{"failed", "skipped"} {
+		others := func(r *result.Result) bool { return r.Error == "" || r.Failed() != (outcome == "failed") }
+		if n := len(slices.DeleteFunc(slices.Clone(results), others)); n > 0 {
+			text += fmt.Sprintf(", %d %s", n, outcome)
+		}
 	}
 	return text
 }
 
-func trendName(t *history.Trend, all []*history.Trend) string {
-	name := labelled(t.Labels, t.Stage)
-	if slices.ContainsFunc(all, func(other *history.Trend) bool { return other.Name == t.Name && other.Package != t.Package }) {
-		name += " · " + t.Package
+// trendTitles gives each case one title, even if it has a trend of counts and one of times.
+func trendTitles(trends []*Trend) map[result.ID]string {
+	titles := map[result.ID]string{}
+	distinct := slices.DeleteFunc(slices.Clone(trends), func(t *Trend) bool {
+		_, seen := titles[t.ID()]
+		titles[t.ID()] = ""
+		return seen
+	})
+	for i, title := range result.Titles(distinct, (*Trend).ID) {
+		titles[distinct[i].ID()] = title
 	}
-	if t.Threads > 1 {
-		name += " · " + textfmt.Plural(int64(t.Threads), "thread")
-	}
-	return name
+	return titles
 }
 
 // spark draws values as bars, from the least of them to the greatest.

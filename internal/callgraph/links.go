@@ -1,4 +1,5 @@
-package report
+// Package callgraph sums the calls of a profile, between two functions or from one source line.
+package callgraph
 
 import (
 	"cmp"
@@ -46,7 +47,7 @@ func LinksBySite(p *callgrind.Profile, column int) map[Site][]Link {
 	return links
 }
 
-// A bundle is a Link in the making. Its calls cannot lie within each other if all of them start
+// A bundle collects the calls of one Link. Their costs add up, as no call lies within another, if all of them start
 // the callee's outermost activation, or all come from the outermost activation of one caller.
 type bundle struct {
 	Link

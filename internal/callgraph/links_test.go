@@ -1,4 +1,4 @@
-package report_test
+package callgraph_test
 
 import (
 	"fmt"
@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/govgrind/govgrind/callgrind"
-	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/callgraph"
 )
 
 func TestLinksCountEachInstructionOnce(t *testing.T) {
@@ -18,7 +18,7 @@ func TestLinksCountEachInstructionOnce(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	callers, callees := report.Links(p, 0)
+	callers, callees := callgraph.Links(p, 0)
 	ping := callgrind.Function{Name: "ping"}
 	// The calls between ping and pong add up to 80 and 60, though pong's whole cost is 50.
 	got := fmt.Sprint(callers[ping], callees[ping])
