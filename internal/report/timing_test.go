@@ -19,7 +19,7 @@ func TestTiming(t *testing.T) {
 	timing := cycles.Summarize(cycles.TSC, []float64{2000, 2200, 2400, 2600, 2800, 12000})
 	timing.Hz, timing.Number, timing.Overhead, timing.Warmup = 2e9, 1000, 12.5, []float64{9000}
 	var out strings.Builder
-	if err := report.Timing(&out, &result.Result{Labels: result.Labels{Name: "f(x)"}, Time: timing}); err != nil {
+	if err := report.Results(&out, []*result.Result{&result.Result{Labels: result.Labels{Name: "f(x)"}, Time: timing}}, report.View{}); err != nil {
 		t.Fatal(err)
 	}
 	want := `f(x)   2,500 cycles   1.250 µs   per iteration
@@ -56,7 +56,7 @@ func TestTimingFitsTheWidth(t *testing.T) {
 		timing.Warmup, timing.Hz = samples, rapid.SampledFrom([]float64{0, 3e9}).Draw(t, "hz")
 		var out strings.Builder
 		r := &result.Result{Labels: result.Labels{Name: rapid.String().Draw(t, "name")}, Time: timing}
-		if err := report.Timing(&out, r); err != nil {
+		if err := report.Results(&out, []*result.Result{r}, report.View{}); err != nil {
 			t.Fatal(err)
 		}
 		for line := range strings.SplitSeq(out.String(), "\n") {
