@@ -31,6 +31,7 @@ func TestNamesStayTextInMarkdown(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		pieces := []string{"a", " ", "_", "|", "`", "*", "\\", "</code>", "<img>", "[x](y)", "&amp;", "@team", "http://x", "$", "~"}
 		name := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 8).Draw(t, "name"), "")
+		name = grown(name).ID().Title() // a title has no spare spaces
 		var text strings.Builder
 		if err := Markdown(&text, []*diff.Comparison{grown(name)}, []string{name}, View{}); err != nil {
 			t.Fatal(err)

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
 )
@@ -34,13 +36,16 @@ type Grid struct {
 	row      tw.RowContext
 }
 
+// ignoreLocale makes tablewriter measure text as Columns does. The library has one setting for the whole program.
+var ignoreLocale = sync.OnceFunc(func() { twwidth.SetEastAsian(false) })
+
 // NewGrid returns a grid that prints to w.
 func NewGrid(w io.Writer, columns []Column) *Grid {
 	g := &Grid{w: w, columns: columns}
 	g.row = tw.RowContext{Position: tw.Row, Widths: tw.Mapper[int, int]{}, Current: map[int]tw.CellContext{}}
 	plain := tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}}
-	g.renderer = tablewriter.NewTable(&g.line,
-		tablewriter.WithRenderer(renderer.NewBlueprint(plain)), tablewriter.WithEastAsian(tw.Off)).Renderer()
+	ignoreLocale()
+	g.renderer = tablewriter.NewTable(&g.line, tablewriter.WithRenderer(renderer.NewBlueprint(plain))).Renderer()
 	_ = g.renderer.Start(&g.line) // it only notes the writer
 	return g
 }
@@ -64,7 +69,7 @@ func (g *Grid) Row(cells ...string) error {
 			if c.Numeric {
 				align = tw.AlignRight
 			}
-			if at := len(g.row.Widths); at > 0 && c.Numeric || at > 0 && cell == "" {
+			if at := len(g.row.Widths); at > 0 && (c.Numeric || cell == "") {
 				width += len(gap)
 			} else if at > 0 {
 				cell, width = gap+cell, width+len(gap)
