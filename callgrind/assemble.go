@@ -76,7 +76,7 @@ func (b *builder) assembleCalls(p *Profile) {
 		}
 		node.Calls = append(node.Calls, Call{
 			Callee: int(edge.callee), File: b.files.known(edge.file), Line: int(edge.line),
-			Count: edge.count, Cost: b.edgeCosts.at(i),
+			Count: edge.count, Cost: b.edgeCosts.at(i), Address: edge.address, Target: edge.target,
 		})
 	}
 }
@@ -91,7 +91,7 @@ func (b *builder) assembleLines(p *Profile) {
 		if node.Lines == nil {
 			node.Lines = make([]Line, 0, counts[at.node])
 		}
-		node.Lines = append(node.Lines, Line{File: b.files.known(at.file), Line: int(at.line), Cost: b.lineCosts.at(i)})
+		node.Lines = append(node.Lines, Line{b.files.known(at.file), int(at.line), b.lineCosts.at(i), at.address})
 	}
 }
 

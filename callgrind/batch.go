@@ -21,6 +21,8 @@ type batch struct {
 	text    []byte
 	records []record
 	costs   []int64
+	// addresses holds, if they are kept, the address and the call target of each cost in turn.
+	addresses [][2]uint64
 }
 
 type recordKind uint8
@@ -55,6 +57,7 @@ type record struct {
 const noID = -1
 
 func readProfile(r io.Reader, skipped int, opts Options) (*Profile, error) {
+	opts.Lines = opts.Lines || opts.Addresses
 	full, empty := make(chan *batch, batches), make(chan *batch, batches)
 	for range batches {
 		empty <- new(batch)

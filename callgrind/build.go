@@ -26,6 +26,8 @@ type builder struct {
 	object, file, inlined int32
 	function, callee      place
 	node                  int32
+	// addresses holds the batch's addresses that are not used yet.
+	addresses [][2]uint64
 }
 
 // A place identifies a node by numbers in the name tables.
@@ -41,11 +43,15 @@ type rawNode struct {
 }
 
 // A site is a source line within a node and, for a call, the node called.
-type site struct{ node, callee, file, line int32 }
+type site struct {
+	node, callee, file, line int32
+	address                  uint64
+}
 
 type rawEdge struct {
 	site
-	count int64
+	count  int64
+	target uint64
 }
 
 func newBuilder(opts Options) *builder {
@@ -60,6 +66,7 @@ func newBuilder(opts Options) *builder {
 }
 
 func (b *builder) add(batch *batch) error {
+	b.addresses = batch.addresses
 	for i := range batch.records {
 		var err error
 		switch r := &batch.records[i]; r.kind {
@@ -108,17 +115,20 @@ func (b *builder) setName(r *record, text []byte) (err error) {
 	return err
 }
 
-// here returns the site of a cost in the current function.
-func (b *builder) here(r *record) site {
+// here returns the site of the next cost in the current function, and the address that it calls.
+func (b *builder) here(r *record) (at site, target uint64) {
 	if b.node == unset {
 		b.node = b.nodeAt(b.function)
 		b.nodes[b.node].hasBlock = true
 	}
 	b.unfinished, b.summaryLast = true, false
-	if b.keepLines {
-		return site{node: b.node, file: b.inlined, line: r.source}
+	if at.node = b.node; b.keepLines {
+		at.file, at.line = b.inlined, r.source
 	}
-	return site{node: b.node}
+	if len(b.addresses) > 0 {
+		at.address, target, b.addresses = b.addresses[0][0], b.addresses[0][1], b.addresses[1:]
+	}
+	return at, target
 }
 
 func (b *builder) nodeAt(at place) int32 {
@@ -141,7 +151,7 @@ func (b *builder) nodeAt(at place) int32 {
 }
 
 func (b *builder) addSelf(r *record, cost Cost) error {
-	at := b.here(r)
+	at, _ := b.here(r)
 	if !b.selfCosts.at(int(at.node)).add(cost) || !b.part.add(cost) {
 		return ErrOverflow
 	} else if !b.keepLines {
@@ -172,12 +182,12 @@ func (b *builder) addCall(r *record, cost Cost) error {
 	}
 	b.callee.file, b.callee.object, b.beyondCachegrind = unset, unset, true
 
-	at := b.here(r)
+	at, target := b.here(r)
 	at.callee = b.nodeAt(callee)
 	i, ok := b.edgeIndex[at]
 	if !ok {
 		i = int32(len(b.edges))
-		b.edges, b.edgeIndex[at] = append(b.edges, rawEdge{site: at}), i
+		b.edges, b.edgeIndex[at] = append(b.edges, rawEdge{site: at, target: target}), i
 		b.edgeCosts.grow()
 	}
 	if b.edges[i].count, ok = checkedAdd(b.edges[i].count, r.number); !ok || !b.edgeCosts.at(int(i)).add(cost) {

@@ -97,8 +97,8 @@ func TestFormulas(t *testing.T) {
 func TestBaseAfterACall(t *testing.T) {
 	const body = "; events: Ir; fl=a.c; fn=f; 10 1; cfn=f; calls=0 99; +5 0; +1 2; fi=b.h; * 4; totals: 7"
 	for creator, want := range map[string]string{
-		"callgrind-3.19.0": "[{a.c 10 [1]} {a.c 11 [2]} {b.h 11 [4]}] 15",
-		"another":          "[{a.c 10 [1]} {a.c 16 [2]} {b.h 16 [4]}] 15",
+		"callgrind-3.19.0": "[{a.c 10 [1] 0} {a.c 11 [2] 0} {b.h 11 [4] 0}] 15",
+		"another":          "[{a.c 10 [1] 0} {a.c 16 [2] 0} {b.h 16 [4] 0}] 15",
 	} {
 		node := parse(t, lines("creator: "+creator+body)).Nodes[0]
 		equal(t, creator, fmt.Sprint(node.Lines, node.Calls[0].Line), want)

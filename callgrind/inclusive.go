@@ -2,8 +2,6 @@ package callgrind
 
 import "slices"
 
-const noInclusive = "inclusive counts are left out: "
-
 // computeInclusive gives each row the cost of its outermost activations and of all that they call.
 // If the call records cannot be trusted it gives a warning instead.
 func (p *Profile) computeInclusive() {
@@ -40,7 +38,8 @@ func (p *Profile) computeInclusive() {
 }
 
 func (p *Profile) dropInclusive(fault string) {
-	p.warnf("%sthe call records are inconsistent (%s)", noInclusive, fault)
+	p.NoInclusive = "inclusive counts are left out: the call records are inconsistent (" + fault + ")"
+	p.Warnings = append(p.Warnings, p.NoInclusive)
 	for i := range p.Rows {
 		p.Rows[i].Inclusive = nil
 	}

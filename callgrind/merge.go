@@ -1,6 +1,7 @@
 package callgrind
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -75,6 +76,7 @@ type nodeKey struct {
 type siteKey struct {
 	node, callee, line int
 	file               string
+	address            uint64
 }
 
 func newMerger(profiles []*Profile) (*merger, error) {
@@ -93,9 +95,9 @@ func newMerger(profiles []*Profile) (*merger, error) {
 		}
 		m.hasExclusive = m.hasExclusive && p.has(exclusiveOf)
 		m.hasInclusive = m.hasInclusive && p.has(inclusiveOf)
+		m.NoInclusive = cmp.Or(m.NoInclusive, p.NoInclusive) // one reason is enough
 		for _, warning := range p.Warnings {
-			sameKind := func(old string) bool { return old == warning || isNoInclusive(old) && isNoInclusive(warning) }
-			if !slices.ContainsFunc(m.Warnings, sameKind) {
+			if (warning != p.NoInclusive || warning == m.NoInclusive) && !slices.Contains(m.Warnings, warning) {
 				m.Warnings = append(m.Warnings, warning)
 			}
 		}
@@ -106,8 +108,6 @@ func newMerger(profiles []*Profile) (*merger, error) {
 	m.costs.width, m.Rows, m.Nodes = len(m.Events), slices.Grow(m.Rows, len(first.Rows)), slices.Grow(m.Nodes, len(first.Nodes))
 	return m, nil
 }
-
-func isNoInclusive(warning string) bool { return strings.HasPrefix(warning, noInclusive) }
 
 func (m *merger) result() (*Profile, error) {
 	if m.overflow {
@@ -193,12 +193,13 @@ func (m *merger) addNode(node *Node, at int, nodes []int) {
 	to := &m.Nodes[at]
 	m.addCost(&to.Self, node.Self)
 	for _, line := range node.Lines {
-		i := slot(m.lines, siteKey{at, 0, line.Line, line.File}, &to.Lines, Line{File: line.File, Line: line.Line})
+		fresh := Line{File: line.File, Line: line.Line, Address: line.Address}
+		i := slot(m.lines, siteKey{at, 0, line.Line, line.File, line.Address}, &to.Lines, fresh)
 		m.addCost(&to.Lines[i].Cost, line.Cost)
 	}
 	for _, call := range node.Calls {
-		callee := nodes[call.Callee]
-		i := slot(m.calls, siteKey{at, callee, call.Line, call.File}, &to.Calls, Call{Callee: callee, File: call.File, Line: call.Line})
+		fresh := Call{Callee: nodes[call.Callee], File: call.File, Line: call.Line, Address: call.Address, Target: call.Target}
+		i := slot(m.calls, siteKey{at, fresh.Callee, call.Line, call.File, call.Address}, &to.Calls, fresh)
 		m.addCount(&to.Calls[i].Count, call.Count)
 		m.addCost(&to.Calls[i].Cost, call.Cost)
 	}

@@ -31,6 +31,8 @@ type Profile struct {
 	// Nodes is the call graph as it was recorded, with levels and contexts apart.
 	Nodes    []Node
 	Warnings []string
+	// NoInclusive repeats the warning that says why the call records gave no inclusive counts.
+	NoInclusive string
 }
 
 // A Row holds the counts of one function.
@@ -60,11 +62,14 @@ type Node struct {
 	Calls []Call
 }
 
-// A Line is the cost of one source line. Its file differs from the function's for inlined code.
+// A Line is the cost of one source line, or of one instruction when addresses were requested.
+// Its file differs from the function's for inlined code.
 type Line struct {
 	File string
 	Line int
 	Cost Cost
+	// Address is the instruction's address in its object, or 0 if that is not known.
+	Address uint64
 }
 
 // A Call is an edge of the call graph.
@@ -77,10 +82,16 @@ type Call struct {
 	Count int64
 	// Cost is all that executed during these calls.
 	Cost Cost
+	// Address is that of the calling instruction, and Target the first that it called in the callee.
+	// Both are 0 unless addresses were requested.
+	Address, Target uint64
 }
 
 // Options chooses how much of a profile is kept.
 type Options struct {
 	// Lines keeps the cost of each source line and call site.
 	Lines bool
+	// Addresses splits lines and call sites by instruction, in a profile that was recorded with
+	// --dump-instr=yes. It implies Lines.
+	Addresses bool
 }

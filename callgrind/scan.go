@@ -12,21 +12,25 @@ import (
 // A scanner turns the lines of a profile into records. It knows the columns, but not the names.
 type scanner struct {
 	*batch
-	keepLines bool
-	line      int
+	keepLines, keepAddresses bool
+	line                     int
 
-	events     int
-	positions  int
-	lineColumn int // the position that is a source line, or -1
+	events    int
+	positions int
+	// lineColumn and addressColumn are the positions that are kept, or -1.
+	lineColumn, addressColumn int
 	// fixedBase is valgrind's way: the line after a call or jump is no base for relative positions.
 	fixedBase bool
 
-	source int64 // the base for a relative source line
+	base   position // what a relative position is relative to
 	after  lead
 	calls  int64
+	target position
 	// open is the cost that self cost lines are being added to, or nil.
 	open []int64
 }
+
+type position struct{ line, address int64 }
 
 // A lead is a line that changes the meaning of the next.
 type lead uint8
@@ -40,7 +44,7 @@ const (
 var errNoCallCost = errors.New(`the "calls=" line lacks the cost line that must follow it`)
 
 func newScanner(skipped int, opts Options) *scanner {
-	return &scanner{keepLines: opts.Lines, line: skipped, positions: 1}
+	return &scanner{keepLines: opts.Lines, keepAddresses: opts.Addresses, line: skipped, positions: 1, addressColumn: -1}
 }
 
 // run fills batches until the input or the supply of empty ones ends.
@@ -68,7 +72,7 @@ func (s *scanner) run(lines *lineReader, empty <-chan *batch, full chan<- *batch
 }
 
 func (s *scanner) scan() (err error) {
-	s.records, s.costs, s.open = s.records[:0], s.costs[:0], nil
+	s.records, s.costs, s.addresses, s.open = s.records[:0], s.costs[:0], s.addresses[:0], nil
 	text := s.text
 	for i := 0; i < len(text) && err == nil; {
 		s.line++
@@ -142,19 +146,21 @@ func malformed(line []byte) error {
 	return fmt.Errorf("malformed line %s", excerpt(bytes.TrimSpace(line)))
 }
 
-// association reads the count of a call or jump. Its target says nothing that the names do not.
+// association reads the count of a call or jump and, if addresses are kept, the target of a call.
 func (s *scanner) association(i, end int) error {
 	i = skipSpace(s.text, i)
 	if _, next := decimal(s.text, i); s.after == jumpLead && next > i && s.text[next] == '/' {
 		i = next + 1 // valgrind writes "taken/executed"
 	}
-	count, _, err := s.count(i)
+	count, next, err := s.count(i)
 	if err != nil {
 		return err
 	} else if count < 0 {
 		return fmt.Errorf("a negative number of calls or jumps in %s", excerpt(s.text[i:end]))
 	}
-	s.calls = count
+	if s.calls = count; s.addressColumn >= 0 && s.after == callLead {
+		s.target, _, _ = s.readPositions(next) // producers are loose with targets, so a bad one is unknown
+	}
 	return nil
 }
 
@@ -200,7 +206,10 @@ func (s *scanner) header(start, end int) error {
 		s.events = len(events)
 	case key == "positions":
 		columns := strings.Fields(value)
-		s.positions, s.lineColumn, s.source = len(columns), slices.Index(columns, "line"), 0
+		s.positions, s.lineColumn, s.base = len(columns), slices.Index(columns, "line"), position{}
+		if s.keepAddresses {
+			s.addressColumn = slices.Index(columns, "instr")
+		}
 		unknown := func(column string) bool { return column != "instr" && column != "bb" && column != "line" }
 		if len(columns) == 0 || slices.ContainsFunc(columns, unknown) {
 			return fmt.Errorf(`"positions:" must list instr, bb or line, not %s`, excerpt(strings.TrimSpace(value)))

@@ -20,21 +20,21 @@ var errNoEvents = errors.New(`there is no "events:" line to say what is counted`
 
 // costLine reads the positions and counts at i, and returns the start of the next line.
 func (s *scanner) costLine(start int) (i int, err error) {
-	text, source := s.text, s.source
+	text, at := s.text, s.base
 	if i = skipPlainPositions(text, start, s.positions); i < 0 || s.keepLines {
-		if source, i, err = s.readPositions(start); err != nil {
+		if at, i, err = s.readPositions(start); err != nil {
 			return 0, err
 		}
 	}
 	cost := s.open
-	if s.after != noLead || cost == nil || source != s.source {
+	if s.after != noLead || cost == nil || at != s.base {
 		if end := skipSpace(text, i); s.after == jumpLead && text[end] == '\n' {
-			s.endLead(source)
+			s.endLead(at)
 			return end + 1, nil
 		} else if s.events == 0 {
 			return 0, errNoEvents
 		}
-		cost = s.newCost(source)
+		cost = s.newCost(at)
 	}
 	i, done := addPlainCounts(text, i, cost)
 	if text[i] == '\n' {
@@ -114,9 +114,9 @@ func (s *scanner) addCounts(i int, cost []int64) (int, error) {
 	}
 }
 
-// readPositions returns the source line, if lines are kept, and the end of the positions.
-func (s *scanner) readPositions(i int) (source int64, next int, err error) {
-	source = s.source
+// readPositions returns the positions that are kept, and the end of all of them.
+func (s *scanner) readPositions(i int) (at position, next int, err error) {
+	at = s.base
 	for column := range s.positions {
 		i = skipSpace(s.text, i)
 		sign, digits := s.text[i], i
@@ -126,37 +126,43 @@ func (s *scanner) readPositions(i int) (source int64, next int, err error) {
 		n, next := decimal(s.text, digits)
 		if !endsWord(s.text[next]) || (next == digits) != (sign == '*') || next-digits > safeDigits {
 			if n, next, err = s.position(i); err != nil {
-				return 0, 0, err
+				return position{}, 0, err
 			}
 		}
-		if i = next; column != s.lineColumn || !s.keepLines {
+		kept := &at.line
+		if i = next; column == s.addressColumn {
+			kept = &at.address
+		} else if column != s.lineColumn || !s.keepLines {
 			continue
 		}
 		switch sign {
 		case '+', '*':
-			source += n
+			*kept += n
 		case '-':
-			source -= n
+			*kept -= n
 		default:
-			source = n
+			*kept = n
 		}
 	}
-	return source, i, nil
+	return at, i, nil
 }
 
 // endLead moves on from the line after a call or jump.
-func (s *scanner) endLead(source int64) {
-	if !s.fixedBase && source != s.source {
-		s.source, s.open = source, nil
+func (s *scanner) endLead(at position) {
+	if !s.fixedBase && at != s.base {
+		s.base, s.open = at, nil
 	}
 	s.after = noLead
 }
 
 // newCost starts the record of a call, or of a run of self costs.
-func (s *scanner) newCost(source int64) []int64 {
+func (s *scanner) newCost(at position) []int64 {
 	r := record{from: int32(len(s.costs)), to: int32(len(s.costs) + s.events), line: s.line}
-	if source > 0 && source <= math.MaxInt32 {
-		r.source = int32(source)
+	if at.line > 0 && at.line <= math.MaxInt32 {
+		r.source = int32(at.line)
+	}
+	if s.keepAddresses {
+		s.addresses = append(s.addresses, [2]uint64{uint64(at.address), uint64(s.target.address)})
 	}
 	if int(r.to) > cap(s.costs) {
 		s.open = nil // it is about to move
@@ -165,9 +171,9 @@ func (s *scanner) newCost(source int64) []int64 {
 	cost := s.costs[r.from:r.to]
 	if s.after == callLead {
 		r.kind, r.number = callCost, s.calls
-		s.endLead(source)
+		s.endLead(at)
 	} else {
-		s.open, s.source, s.after = cost, source, noLead
+		s.open, s.base, s.after = cost, at, noLead
 	}
 	s.records = append(s.records, r)
 	return cost
@@ -190,7 +196,7 @@ func (s *scanner) position(i int) (n int64, next int, err error) {
 	if _, lastErr := parseUnsigned(last); err != nil || lastErr != nil {
 		return 0, 0, fmt.Errorf("malformed position %s", excerpt(word))
 	}
-	return int64(size), next, nil //nolint:gosec // only an address is this large, and none is kept
+	return int64(size), next, nil // only an address is large enough to wrap, and it is read back as unsigned
 }
 
 // count reads a count, which may be signed, hexadecimal, very large or a dot.

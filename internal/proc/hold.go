@@ -35,7 +35,7 @@ func (g *Group) Hold(cmd *exec.Cmd) (*Held, error) {
 		return nil, cmd.Err
 	}
 	shell := holdingShell(cmd)
-	gate, reply, err := g.StartWithPipes(shell)
+	gate, reply, err := WithPipes(shell, func() error { return g.Start(shell) })
 	if err != nil {
 		return nil, err
 	}
@@ -90,9 +90,9 @@ func (h *Held) Abandon() {
 	}
 }
 
-// StartWithPipes starts cmd in the group. It reads from requests on its descriptor 3, and writes
-// to replies on 4. The caller must close both.
-func (g *Group) StartWithPipes(cmd *exec.Cmd) (requests, replies *os.File, err error) {
+// WithPipes calls start, which must start cmd. The process reads from requests on its descriptor 3,
+// and writes to replies on 4. The caller must close both.
+func WithPipes(cmd *exec.Cmd, start func() error) (requests, replies *os.File, err error) {
 	theirRequests, requests, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err
@@ -105,10 +105,15 @@ func (g *Group) StartWithPipes(cmd *exec.Cmd) (requests, replies *os.File, err e
 	}
 	defer theirReplies.Close()
 	cmd.ExtraFiles = append([]*os.File{theirRequests, theirReplies}, cmd.ExtraFiles[min(2, len(cmd.ExtraFiles)):]...)
-	if err := g.Start(cmd); err != nil {
+	if err := start(); err != nil {
 		requests.Close()
 		replies.Close()
 		return nil, nil, err
 	}
 	return requests, replies, nil
+}
+
+// StartWithPipes starts cmd in the group, with the pipes of WithPipes.
+func (g *Group) StartWithPipes(cmd *exec.Cmd) (requests, replies *os.File, err error) {
+	return WithPipes(cmd, func() error { return g.Start(cmd) })
 }

@@ -63,15 +63,6 @@ func (r *Run) Start(group *proc.Group) error {
 	return withoutRandomAddresses(func() error { return group.Start(r.Cmd) })
 }
 
-// StartWithPipes is like Start, with the pipes of proc.Group.StartWithPipes.
-func (r *Run) StartWithPipes(group *proc.Group) (requests, replies *os.File, err error) {
-	err = withoutRandomAddresses(func() (err error) {
-		requests, replies, err = group.StartWithPipes(r.Cmd)
-		return err
-	})
-	return requests, replies, err
-}
-
 // Complete starts the run and waits for it. An error includes valgrind's diagnosis.
 func (r *Run) Complete(ctx context.Context) error {
 	group, err := proc.NewGroup(ctx)

@@ -137,8 +137,8 @@ func (bin *binary) baseline(ctx context.Context, job target.Job) (*target.Record
 // imitate returns the profile of an empty loop, as if that stood in the place of the shape's.
 func (s shape) imitate(empty *profile) *profile {
 	loop := s.Stack[len(s.Stack)-1]
-	p := &profile{header: empty.header, events: empty.events, benchmark: place{function: s.Stack[0].Function}}
-	total := make(callgrind.Cost, p.events)
+	p := &profile{creator: empty.creator, events: empty.events, benchmark: place{function: s.Stack[0].Function}}
+	total := make(callgrind.Cost, len(p.events))
 	for _, r := range empty.records {
 		if isHarnessFile(r.node.File) {
 			r.node = loop.node()
@@ -146,7 +146,9 @@ func (s shape) imitate(empty *profile) *profile {
 		if isHarnessFile(r.file) {
 			r.file, r.line = loop.File, loop.Line
 		}
-		add(total, r.cost)
+		for i, n := range r.cost {
+			total[i] += n
+		}
 		p.records = append(p.records, r)
 	}
 	for i, f := range s.Stack[:len(s.Stack)-1] {

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/result"
 )
@@ -106,11 +105,11 @@ func (b *benchmark) attempt(ctx context.Context, run func(*exec.Cmd) error) erro
 
 // rehearse runs a benchmark without valgrind, where a stall shows in a second, not in a minute.
 func rehearse(ctx context.Context, cmd *exec.Cmd) error {
-	s, err := newSession(ctx, cmd, func(g *proc.Group) error { return g.Start(cmd) }, io.Discard)
+	s, err := startSession(ctx, cmd)
 	if err != nil {
 		return err
 	}
-	defer s.close()
+	defer s.Close()
 	if _, err := s.expect("ready"); err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/govgrind/govgrind/internal/harness"
 	"github.com/govgrind/govgrind/internal/valgrind"
 	"github.com/govgrind/govgrind/result"
 )
@@ -27,7 +28,7 @@ const memoryLimit = "4GiB"
 
 // A counter is a session under callgrind.
 type counter struct {
-	*session
+	session
 	bin *binary
 	run *valgrind.Run
 }
@@ -74,7 +75,7 @@ func (bin *binary) startCounter(ctx context.Context, cmd *exec.Cmd, echo io.Writ
 	// These come after the user's flags, since readDump relies on them.
 	tool := *bin.ws.Valgrind
 	tool.Flags = append(slices.Clip(tool.Flags), "--instr-atstart=no", "--collect-atstart=no",
-		"--dump-instr=yes", "--dump-line=yes", "--compress-pos=no", "--compress-strings=no",
+		"--dump-instr=yes", "--dump-line=yes",
 		"--collect-jumps=no", "--separate-threads=no", "--dump-every-bb=0",
 		// Go unwinds the stack to turn a fault into a panic, which takes exact registers.
 		"--px-default=allregs-at-mem-access", "--px-file-backed=allregs-at-mem-access")
@@ -82,12 +83,12 @@ func (bin *binary) startCounter(ctx context.Context, cmd *exec.Cmd, echo io.Writ
 	if err != nil {
 		return nil, err
 	}
-	s, err := newSession(ctx, run.Cmd, run.Start, echo)
+	s, err := harness.Start(ctx, run.Cmd, run.Start, echo)
 	if err != nil {
 		run.Remove()
 		return nil, fmt.Errorf("cannot start valgrind: %w", err)
 	}
-	c := &counter{s, bin, run}
+	c := &counter{session{s}, bin, run}
 	if _, err := c.expect("ready"); err != nil {
 		defer c.close()
 		return nil, c.explain(err)
@@ -96,8 +97,8 @@ func (bin *binary) startCounter(ctx context.Context, cmd *exec.Cmd, echo io.Writ
 }
 
 // ask runs the benchmark once, and returns the harness's report.
-func (s *session) ask(what rune, number int64) (string, error) {
-	s.send(fmt.Sprintf("%c %d 0", what, number))
+func (s session) ask(what rune, number int64) (string, error) {
+	s.Send(fmt.Sprintf("%c %d 0\n", what, number))
 	return s.expect("ran")
 }
 
@@ -138,13 +139,13 @@ func (c *counter) takeDump() (result.File, error) {
 	if err != nil {
 		return result.File{}, err
 	}
-	dumps = slices.DeleteFunc(dumps, func(d valgrind.Dump) bool { return d.PID != c.cmd.Process.Pid || d.Trigger == "" })
+	dumps = slices.DeleteFunc(dumps, func(d valgrind.Dump) bool { return d.PID != c.run.Cmd.Process.Pid || d.Trigger == "" })
 	if len(dumps) != 1 {
 		return result.File{}, fmt.Errorf("callgrind wrote %d profiles in place of one: "+
 			"is the disk full, or does a flag of valgrind ask for dumps?", len(dumps))
 	}
 	defer os.Remove(dumps[0].Path)
-	return dumps[0].Load(nil)
+	return dumps[0].Load(signed)
 }
 
 // explain adds valgrind's diagnosis to the error of a process that has crashed.
@@ -156,7 +157,7 @@ func (c *counter) explain(err error) error {
 }
 
 func (c *counter) close() {
-	c.session.close()
+	c.Close()
 	c.run.Remove()
 }
 

@@ -1,11 +1,8 @@
 package gobench
 
 import (
-	"bufio"
-	"cmp"
 	"errors"
-	"fmt"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -13,15 +10,16 @@ import (
 	"github.com/govgrind/govgrind/result"
 )
 
-// A dumpReader reads the plain form of callgrind's format that startCounter asks for, in which
-// each cost line is "ADDRESS LINE COUNTS…". Package callgrind does not keep addresses.
-type dumpReader struct {
-	symbols *symbolTable
-	profile *profile
-	// latest holds the value of each "key=" line that is in force.
-	latest map[string]string
-	// call awaits the line that gives its site and its cost.
-	call record
+// wrapped matches a count that has gone below zero, which callgrind writes as an unsigned number.
+var wrapped = regexp.MustCompile(`\b184467\d{14}\b`)
+
+// signed restores the sign of a wrapped count. The cost of a call wraps if another thread began it
+// before the counts were zeroed, and profile.balanced notices that.
+func signed(line []byte) []byte {
+	return wrapped.ReplaceAllFunc(line, func(count []byte) []byte {
+		n, _ := strconv.ParseUint(string(count), 10, 64)
+		return strconv.AppendInt(nil, int64(n), 10)
+	})
 }
 
 // readDump returns the profile of the benchmark function at an offset in Go's code.
@@ -31,90 +29,36 @@ func readDump(dump result.File, symbols *symbolTable, offset uint64) (*profile, 
 		return nil, err
 	}
 	defer text.Close()
+	raw, err := callgrind.Read(text, "callgrind's profile", callgrind.Options{Addresses: true})
+	if err != nil {
+		return nil, err
+	}
 	benchmark := symbols.resolve(symbols.text+offset, place{function: callgrind.Function{Object: symbols.path}})
-	r := dumpReader{symbols: symbols, profile: &profile{benchmark: benchmark}, latest: map[string]string{}}
-	lines := bufio.NewScanner(text)
-	lines.Buffer(nil, 1<<30)
-	for lines.Scan() {
-		if err := r.read(lines.Text()); err != nil {
-			return nil, fmt.Errorf("cannot read callgrind's line %q: %w", lines.Text(), err)
+	p := &profile{creator: raw.Creator, events: raw.Events, benchmark: benchmark}
+	for _, n := range raw.Nodes {
+		add := func(line callgrind.Line, callee node, calls int64) {
+			in, at := symbols.node(raw, n, line)
+			p.records = append(p.records, record{in, at.file, at.line, at.atEntry, line.Cost, callee, calls})
+		}
+		for _, line := range n.Lines {
+			add(line, node{}, 0)
+		}
+		for _, call := range n.Calls {
+			callee, _ := symbols.node(raw, raw.Nodes[call.Callee], callgrind.Line{Address: call.Target})
+			add(callgrind.Line{File: call.File, Line: call.Line, Cost: call.Cost, Address: call.Address}, callee, call.Count)
 		}
 	}
-	if !benchmark.atEntry || len(r.profile.records) == 0 {
+	if !benchmark.atEntry || len(p.records) == 0 {
 		return nil, errors.New("callgrind's profile does not hold the benchmark: does a flag of valgrind hide it?")
 	}
-	r.profile.dropHarness()
-	return r.profile, lines.Err()
+	p.dropHarness()
+	return p, nil
 }
 
-func (r *dumpReader) read(line string) error {
-	if strings.HasPrefix(line, "0x") {
-		return r.readCost(strings.Fields(line))
-	}
-	if key, value, _ := strings.Cut(line, ": "); slices.Contains([]string{"creator", "event", "events"}, key) {
-		r.profile.header = append(r.profile.header, line)
-		if key == "events" {
-			r.profile.events = len(strings.Fields(value))
-		}
-		return nil
-	}
-	switch key, value, _ := strings.Cut(line, "="); key {
-	case "fl":
-		r.latest["fl"], r.latest["fi"] = value, value
-	case "fi", "fe":
-		r.latest["fi"] = value
-	case "fn":
-		r.latest["fn"], r.latest["fi"] = value, r.latest["fl"]
-	case "ob", "cob", "cfi", "cfn":
-		r.latest[key] = value
-	case "calls":
-		return r.readCall(value)
-	}
-	return nil
-}
-
-func (r *dumpReader) readCall(value string) error {
-	var address uint64
-	if _, err := fmt.Sscan(value, &r.call.calls, &address); err != nil {
-		return err
-	}
-	take := func(key, fallback string) string {
-		value, ok := r.latest[key]
-		if delete(r.latest, key); !ok {
-			return r.latest[fallback]
-		}
-		return value
-	}
-	said := callgrind.Function{Name: r.latest["cfn"], File: take("cfi", "fi"), Object: take("cob", "ob")}
-	r.call.callee, _ = r.resolve(address, place{function: said})
-	return nil
-}
-
-func (r *dumpReader) readCost(fields []string) error {
-	numbers := make([]int64, 2+r.profile.events)
-	if len(fields) > len(numbers) {
-		return fmt.Errorf("it has more than %d events", r.profile.events)
-	}
-	for i, field := range fields {
-		n, err := strconv.ParseUint(field, 0, 64)
-		// A call that another thread began before the count was zeroed wraps; balanced notices that.
-		if numbers[i] = int64(n); err != nil || numbers[i] < 0 && !r.call.isCall() {
-			return cmp.Or(err, callgrind.ErrOverflow)
-		}
-	}
-	said := callgrind.Function{Name: r.latest["fn"], File: r.latest["fl"], Object: r.latest["ob"]}
-	node, at := r.resolve(uint64(numbers[0]), place{function: said, file: r.latest["fi"], line: int(numbers[1])})
-	next := r.call
-	next.node, next.file, next.line, next.atEntry, next.cost = node, at.file, at.line, at.atEntry, numbers[2:]
-	r.profile.records, r.call = append(r.profile.records, next), record{}
-	return nil
-}
-
-// resolve returns the node for an address: Go's function, with callgrind's level and callers.
-func (r *dumpReader) resolve(address uint64, said place) (node, place) {
-	full := said.function.Name
-	said.function.Name, _, _ = strings.Cut(full, "'")
-	at := r.symbols.resolve(address, said)
+// node returns the node of an instruction: Go's function, with callgrind's level and callers.
+func (s *symbolTable) node(raw *callgrind.Profile, said callgrind.Node, line callgrind.Line) (node, place) {
+	full := raw.Symbol(said)
+	at := s.resolve(line.Address, place{function: raw.Rows[said.Row].Function, file: line.File, line: line.Line})
 	suffix, ok := strings.CutPrefix(full, at.function.Name+"'") // a struct tag may put an apostrophe in a name
 	if !ok {
 		_, suffix, _ = strings.Cut(full, "'")

@@ -129,7 +129,7 @@ func TestDropHarness(t *testing.T) {
 		named := func(name string) node {
 			return node{Function: callgrind.Function{Name: name, File: "a.go", Object: "a"}}
 		}
-		p := &profile{header: []string{"events: Ir"}, events: 1, benchmark: place{function: named("f").Function}}
+		p := &profile{events: []string{"Ir"}, benchmark: place{function: named("f").Function}}
 		var kept int64
 		var grow func(n node) int64
 		grow = func(n node) int64 {

@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/target"
 )
 
@@ -46,16 +43,15 @@ func (bin *binary) list(ctx context.Context, pattern string) []target.Case {
 // run goes on with the listing in a new process, until that ends or hangs.
 func (l *listing) run(ctx context.Context, pattern string) error {
 	l.open = nil
-	cmd := l.native("list", pattern)
-	s, err := newSession(ctx, cmd, func(g *proc.Group) error { return g.Start(cmd) }, io.Discard)
+	s, err := startSession(ctx, l.native("list", pattern))
 	if err != nil {
 		return err
 	}
-	defer s.close()
-	go s.send(strings.Join(append(slices.Clip(l.done), ""), "\n")) // a pipe may be too small to hold it
+	defer s.Close()
+	go s.Send(strings.Join(append(slices.Clip(l.done), "\n"), "\n")) // a pipe may be too small to hold it
 	for started := false; ; started = true {
 		if l.ws.Timeout > 0 {
-			_ = s.replies.SetReadDeadline(time.Now().Add(l.ws.Timeout))
+			s.SetTimeout(l.ws.Timeout)
 		}
 		switch word, text, err := s.receive(); {
 		case errors.Is(err, os.ErrDeadlineExceeded):

@@ -17,7 +17,7 @@ import (
 // harness holds the files that are added to the standard library, by package.
 //
 //go:embed _harness
-var harness embed.FS
+var harnessFiles embed.FS
 
 // A patch changes one function of the standard library, and keeps every line's number.
 // With neither prologue nor call, it renames the function, and the harness takes its place.
@@ -84,12 +84,12 @@ func writeOverlay(dir, goroot string, sources map[string][]byte) (string, error)
 // overlaySources returns the added and the patched files, by their path in the standard library.
 func overlaySources(tc *toolchain) (map[string][]byte, error) {
 	sources := map[string][]byte{}
-	added, err := fs.Glob(harness, "_harness/*/*")
+	added, err := fs.Glob(harnessFiles, "_harness/*/*")
 	if err != nil {
 		return nil, err
 	}
 	for _, path := range added {
-		if sources[path[len("_harness/"):]], err = harness.ReadFile(path); err != nil {
+		if sources[path[len("_harness/"):]], err = harnessFiles.ReadFile(path); err != nil {
 			return nil, err
 		}
 	}

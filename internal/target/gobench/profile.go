@@ -2,8 +2,8 @@ package gobench
 
 import (
 	"cmp"
-	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -26,9 +26,9 @@ func isHarness(name string) bool {
 
 // A profile is one dump of callgrind, instruction by instruction.
 type profile struct {
-	// header holds the lines that name the creator and the events. The first event is instructions.
-	header []string
-	events int
+	creator string
+	// events names the columns of every cost. The first is instructions.
+	events []string
 	// benchmark is the start of the function that was run.
 	benchmark place
 	records   []record
@@ -133,57 +133,26 @@ func (p *profile) balanced() bool {
 
 // write writes the profile in callgrind's format, by line. Equal counts give equal bytes.
 func (p *profile) write(w io.Writer) error {
-	var out strings.Builder
-	fmt.Fprintf(&out, "# callgrind format\nversion: 1\ncmd: %s\npositions: line\n%s\n",
-		p.benchmark.function.Object, strings.Join(p.header, "\n"))
-	total := make(callgrind.Cost, p.events)
-	var last record
-	for _, r := range p.byLine() {
-		if r.node != last.node {
-			fmt.Fprintf(&out, "\nob=%s\nfl=%s\nfn=%s%s\n", r.node.Object, r.node.File, r.node.Name, r.node.context)
-			last.file = r.node.File
-		}
-		if r.file != last.file {
-			fmt.Fprintf(&out, "fi=%s\n", r.file)
-		}
-		if r.isCall() {
-			fmt.Fprintf(&out, "cob=%s\ncfi=%s\ncfn=%s%s\ncalls=%d 0\n",
-				r.callee.Object, r.callee.File, r.callee.Name, r.callee.context, r.calls)
+	out := &callgrind.Profile{Creator: p.creator, Command: p.benchmark.function.Object, Events: p.events}
+	index := map[node]int{}
+	for _, r := range p.records {
+		index[r.node], index[cmp.Or(r.callee, r.node)] = 0, 0
+	}
+	for i, n := range slices.SortedFunc(maps.Keys(index), compareNodes) {
+		index[n] = i
+		out.Rows = append(out.Rows, callgrind.Row{Function: n.Function})
+		out.Nodes = append(out.Nodes, callgrind.Node{Row: i, Callers: strings.Split(n.context, "'")[1:]})
+	}
+	for _, r := range p.records {
+		if n := &out.Nodes[index[r.node]]; r.isCall() {
+			n.Calls = append(n.Calls, callgrind.Call{Callee: index[r.callee], File: r.file, Line: r.line, Count: r.calls, Cost: r.cost})
 		} else {
-			add(total, r.cost)
+			n.Lines = append(n.Lines, callgrind.Line{File: r.file, Line: r.line, Cost: r.cost})
 		}
-		fmt.Fprintf(&out, "%d %s\n", r.line, strings.Trim(fmt.Sprint(r.cost), "[]"))
-		last = r
 	}
-	_, err := fmt.Fprintf(w, "%s\ntotals: %s\n", out.String(), strings.Trim(fmt.Sprint(total), "[]"))
-	return err
-}
-
-// byLine returns the records in order, with those of one line and callee joined.
-func (p *profile) byLine() (lines []record) {
-	for _, r := range slices.SortedFunc(slices.Values(p.records), compareRecords) {
-		if len(lines) == 0 || compareRecords(lines[len(lines)-1], r) != 0 {
-			r.cost = slices.Clone(r.cost)
-			lines = append(lines, r)
-			continue
-		}
-		last := &lines[len(lines)-1]
-		last.calls += r.calls
-		add(last.cost, r.cost)
-	}
-	return lines
-}
-
-func compareRecords(a, b record) int {
-	return cmp.Or(compareNodes(a.node, b.node), cmp.Compare(a.file, b.file), a.line-b.line, compareNodes(a.callee, b.callee))
+	return callgrind.Write(w, out)
 }
 
 func compareNodes(a, b node) int {
 	return cmp.Or(a.Compare(b.Function), cmp.Compare(a.context, b.context))
-}
-
-func add(sum, cost callgrind.Cost) {
-	for i := range sum {
-		sum[i] += cost[i]
-	}
 }

@@ -1,18 +1,15 @@
 package gobench
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"os/exec"
+	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/govgrind/govgrind/internal/proc"
+	"github.com/govgrind/govgrind/internal/harness"
 	"github.com/govgrind/govgrind/internal/target"
 )
 
@@ -21,50 +18,28 @@ const stalledStatus = 97
 
 var errStalled = errors.New("a goroutine keeps the others from running")
 
-// A session is a running test binary, and the pipes to its harness.
-type session struct {
-	ctx               context.Context
-	group             *proc.Group
-	cmd               *exec.Cmd
-	requests, replies *os.File
-	lines             *bufio.Reader
-	output            transcript
-}
+// linesShown is how much of a benchmark's output an error quotes.
+const linesShown = 12
 
-// newSession starts cmd by calling start. What the process prints is copied to echo.
-// The caller must close the session.
-func newSession(ctx context.Context, cmd *exec.Cmd, start func(*proc.Group) error, echo io.Writer) (*session, error) {
-	group, err := proc.NewGroup(ctx)
-	if err != nil {
-		return nil, err
-	}
-	s := &session{ctx: ctx, group: group, cmd: cmd}
-	theirRequests, requests, err1 := os.Pipe()
-	replies, theirReplies, err2 := os.Pipe()
-	defer theirRequests.Close()
-	defer theirReplies.Close()
-	s.requests, s.replies, s.lines = requests, replies, bufio.NewReader(replies)
-	cmd.ExtraFiles = []*os.File{theirRequests, theirReplies}
-	cmd.Stdout = io.MultiWriter(&s.output, echo)
-	cmd.Stderr = cmd.Stdout
-	cmd.WaitDelay = time.Second // a process that the benchmark left behind may hold the output open
-	if err = errors.Join(err1, err2); err == nil {
-		err = start(group)
-	}
-	if err != nil {
-		s.close()
-		return nil, err
-	}
-	return s, nil
-}
+var (
+	crash = regexp.MustCompile(`(panic|fatal error): `)
+	// callers matches the rest of a stack trace, from where it reaches package testing.
+	callers = regexp.MustCompile(`(?s)(\n+goroutine [^\n]*)?\ntesting\.\(\*B\)\.(runN|govgrind).*`)
+)
 
-// send writes a request. If the process has ended, the next receive tells.
-func (s *session) send(line string) { _, _ = s.requests.WriteString(line + "\n") }
+// A session speaks to the harness in a test binary. Each reply is a word and some text.
+type session struct{ *harness.Client }
+
+// startSession starts a test binary without valgrind, and discards what it prints.
+func startSession(ctx context.Context, cmd *exec.Cmd) (session, error) {
+	client, err := harness.Start(ctx, cmd, nil, nil)
+	return session{client}, err
+}
 
 // receive returns the first word of the next reply, and the rest of it.
-func (s *session) receive() (word, rest string, err error) {
-	line, err := s.lines.ReadString('\n')
-	word, rest, _ = strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+func (s session) receive() (word, rest string, err error) {
+	line, err := s.Receive()
+	word, rest, _ = strings.Cut(line, " ")
 	if text, err := strconv.Unquote(rest); err == nil {
 		rest = text
 	}
@@ -72,7 +47,7 @@ func (s *session) receive() (word, rest string, err error) {
 }
 
 // expect returns the rest of the next reply, or why that reply does not start with the word.
-func (s *session) expect(want string) (string, error) {
+func (s session) expect(want string) (string, error) {
 	word, rest, err := s.receive()
 	switch {
 	case err != nil:
@@ -85,14 +60,12 @@ func (s *session) expect(want string) (string, error) {
 }
 
 // finish ends the requests, and returns how the process ended.
-func (s *session) finish() error {
-	s.requests.Close()
+func (s session) finish() error {
+	s.EndRequests()
 	word, log, unreported := s.receive()
-	err := s.group.Wait(s.cmd)
+	output, err := s.Wait()
 	var exit *exec.ExitError
 	switch {
-	case err == nil || errors.Is(err, exec.ErrWaitDelay):
-		return nil
 	case !errors.As(err, &exit):
 		return err
 	case exit.ExitCode() == stalledStatus:
@@ -100,24 +73,16 @@ func (s *session) finish() error {
 	case unreported == nil:
 		return outcome(word, log)
 	}
-	return fmt.Errorf("%w%s\n%s", err, s.output.lastWords(), target.EnvironmentHint)
+	return fmt.Errorf("%w%s\n%s", err, quoteOutput(output), target.EnvironmentHint)
 }
 
 // earlyEnd explains why the replies have ended.
-func (s *session) earlyEnd() error {
+func (s session) earlyEnd() error {
 	if err := s.finish(); err != nil {
 		return err
 	}
-	return fmt.Errorf("the test binary ended before the benchmark did%s", s.output.lastWords())
-}
-
-func (s *session) close() {
-	s.group.Close()
-	s.requests.Close()
-	s.replies.Close()
-	if s.cmd.Process != nil && s.ctx.Err() == nil && s.cmd.ProcessState == nil {
-		_ = s.cmd.Wait()
-	}
+	output, _ := s.Wait()
+	return fmt.Errorf("the test binary ended before the benchmark did%s", quoteOutput(output))
 }
 
 // outcome returns the error for a benchmark that has failed or skipped, with what it logged.
@@ -130,4 +95,24 @@ func outcome(word, log string) error {
 		return fmt.Errorf("%w%s", target.ErrSkipped, log)
 	}
 	return fmt.Errorf("failed%s\n%s", log, target.EnvironmentHint)
+}
+
+// quoteOutput returns the start of a crash report, or else the last lines, to end an error with.
+func quoteOutput(text string) string {
+	if text == "" {
+		return ""
+	}
+	if at := crash.FindStringIndex(text); at != nil {
+		return ": " + firstLines(callers.ReplaceAllString(text[at[0]:], ""))
+	}
+	lines := strings.Split(text, "\n")
+	return "\n" + strings.Join(lines[max(len(lines)-linesShown, 0):], "\n")
+}
+
+func firstLines(text string) string {
+	lines := strings.SplitN(text, "\n", linesShown+1)
+	if len(lines) > linesShown {
+		lines[linesShown] = "…"
+	}
+	return strings.Join(lines, "\n")
 }

@@ -149,7 +149,7 @@ func (py *interpreter) command(module ...string) *exec.Cmd {
 // Close stops the servers.
 func (py *interpreter) Close() error {
 	for _, server := range py.servers {
-		server.stop()
+		server.Stop()
 	}
 	return py.shared.Close()
 }

@@ -1,7 +1,6 @@
 package python
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -12,23 +11,21 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/govgrind/govgrind/internal/harness"
 	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/valgrind"
 )
 
-// stopLimit is how long a server may take to end by itself. Only a process that the user's code
-// left running keeps it for so long.
+// stopLimit is how long a process that the user's code left running may hold the output open.
 const stopLimit = time.Second
 
 // A server is an interpreter under callgrind that forks a child for each request. All children
 // start from the same heap, and none pays for starting valgrind.
 type server struct {
-	run      *valgrind.Run
-	group    *proc.Group
-	requests *os.File
-	// ended is closed once the server is gone, and err then says why.
+	*harness.Client
+	run *valgrind.Run
+	// ended is closed once the last reply has been handed on.
 	ended chan struct{}
-	err   error
 
 	mu      sync.Mutex
 	waiting map[string]chan<- exit
@@ -46,12 +43,8 @@ type exit struct {
 func (py *interpreter) server(ctx context.Context, frames bool) (*server, error) {
 	py.mu.Lock()
 	defer py.mu.Unlock()
-	if s := py.servers[frames]; s != nil {
-		select {
-		case <-s.ended:
-		default:
-			return s, nil
-		}
+	if s := py.servers[frames]; s != nil && !s.Exited() {
+		return s, nil
 	}
 	if runtime.GOARCH != "amd64" {
 		return nil, errors.New("counting Python snippets needs x86-64: here, count `-- python3 SCRIPT` as a command")
@@ -81,28 +74,22 @@ func (py *interpreter) startServer(frames bool) (s *server, err error) {
 	if s.run, err = py.ws.Valgrind.NewRun(py.ws.Temp, program); err != nil {
 		return nil, err
 	}
-	cmd := s.run.Cmd
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = py.ws.Output, py.ws.Output, []*os.File{nil, nil, py.shared}
-	cmd.WaitDelay = stopLimit
-	if s.group, err = proc.NewGroup(context.Background()); err != nil {
+	s.run.Cmd.ExtraFiles = []*os.File{nil, nil, py.shared}
+	if s.Client, err = harness.Start(context.Background(), s.run.Cmd, s.run.Start, py.ws.Output); err != nil {
 		return nil, err
 	}
-	var replies *os.File
-	if s.requests, replies, err = s.run.StartWithPipes(s.group); err != nil {
-		s.group.Close()
-		return nil, err
-	}
-	go s.dispatch(replies)
+	go s.dispatch()
 	return s, nil
 }
 
 // dispatch hands each reply to the request that waits for it, until the server ends.
-func (s *server) dispatch(replies *os.File) {
+func (s *server) dispatch() {
 	defer close(s.ended)
-	for lines := bufio.NewScanner(replies); lines.Scan(); {
+	defer s.Stop()
+	for line, err := s.Receive(); err == nil; line, err = s.Receive() {
 		var name string
 		var e exit
-		if _, err := fmt.Sscan(lines.Text(), &name, &e.pid, &e.status, &e.harness); err != nil {
+		if _, err := fmt.Sscan(line, &name, &e.pid, &e.status, &e.harness); err != nil {
 			continue
 		}
 		s.mu.Lock()
@@ -112,10 +99,6 @@ func (s *server) dispatch(replies *os.File) {
 		}
 		s.mu.Unlock()
 	}
-	replies.Close()
-	s.requests.Close()
-	s.err = cmp.Or(s.group.Wait(s.run.Cmd), errors.New("exit status 0"))
-	s.group.Close()
 }
 
 // serve runs a request and waits for its child. If the context ends first, it kills the server.
@@ -124,27 +107,16 @@ func (s *server) serve(ctx context.Context, name string) (exit, error) {
 	s.mu.Lock()
 	s.waiting[name] = done
 	s.mu.Unlock()
-	_, _ = s.requests.WriteString(name) // this fails only if the server has ended
+	s.Send(name)
 	select {
 	case e := <-done:
 		return e, nil
 	case <-s.ended:
-		return exit{}, s.run.Explain(fmt.Errorf("the interpreter ended under valgrind: %w", s.err))
+		_, err := s.Wait()
+		return exit{}, s.run.Explain(fmt.Errorf("the interpreter ended under valgrind: %w", cmp.Or(err, errors.New("exit status 0"))))
 	case <-ctx.Done():
-		s.group.Close()
-		<-s.ended
+		s.Close()
 		return exit{}, context.Cause(ctx)
-	}
-}
-
-// stop lets the server reap its children and pass on their last output.
-func (s *server) stop() {
-	s.requests.Close()
-	select {
-	case <-s.ended:
-	case <-time.After(stopLimit):
-		s.group.Close()
-		<-s.ended
 	}
 }
 
