@@ -2,10 +2,12 @@ package timer
 
 import (
 	"encoding/json"
-	"strings"
 
+	"github.com/govgrind/govgrind/internal/plan"
+	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/internal/target/command"
 	"github.com/govgrind/govgrind/internal/target/cxx"
+	"github.com/govgrind/govgrind/internal/target/gobench"
 	"github.com/govgrind/govgrind/internal/target/python"
 	"github.com/govgrind/govgrind/result"
 )
@@ -21,16 +23,8 @@ type Command struct {
 	Only string
 }
 
-func (c Command) plan() plan {
-	t := command.Target{Args: c.Args, Stdin: c.Stdin, Only: c.Only}
-	name := command.Quote(c.Args)
-	if c.Stdin != "" {
-		name += " < " + command.Quote([]string{c.Stdin})
-	}
-	if c.Only != "" {
-		name += " (only " + c.Only + ")"
-	}
-	return plan{t, result.Command, c.Labels, name}
+func (c Command) plan() plan.Target {
+	return plan.Target{Labels: c.Labels, Kind: command.Kind, Spec: &command.Spec{Args: c.Args, Stdin: c.Stdin, Only: c.Only}}
 }
 
 // Python is a statement for CPython 3.8 or later.
@@ -52,12 +46,11 @@ type Python struct {
 	Frames bool
 }
 
-func (p Python) plan() plan {
-	t := python.Target{
+func (p Python) plan() plan.Target {
+	return plan.Target{Labels: p.Labels, Kind: python.Kind, Spec: &python.Spec{
 		Stmt: p.Stmt, File: p.File, Setup: p.Setup, Globals: p.Globals, Pickle: p.Pickle,
 		Interpreter: p.Interpreter, Frames: p.Frames,
-	}
-	return plan{t, result.Python, p.Labels, p.File + oneLine(p.Stmt)}
+	}}
 }
 
 // CPP is a C++ statement. It may call keep(x) to stop the optimiser from removing x's computation.
@@ -79,25 +72,37 @@ type CPP struct {
 // C is a C statement. Its fields are those of CPP.
 type C CPP
 
-func (c CPP) plan() plan { return c.planAs(result.CPP) }
+func (c CPP) plan() plan.Target { return c.planAs(cxx.CPP) }
 
-func (c C) plan() plan { return CPP(c).planAs(result.C) }
+func (c C) plan() plan.Target { return CPP(c).planAs(cxx.C) }
 
-func (c CPP) planAs(kind result.Kind) plan {
-	t := cxx.Target{
-		Kind: kind, Stmt: c.Stmt, Setup: c.Setup, GlobalSetup: c.GlobalSetup,
+func (c CPP) planAs(kind *target.Kind) plan.Target {
+	return plan.Target{Labels: c.Labels, Kind: kind, Spec: &cxx.Spec{
+		Kind: kind.Name, Stmt: c.Stmt, Setup: c.Setup, GlobalSetup: c.GlobalSetup,
 		Compiler: c.Compiler, CFlags: c.CFlags, LDFlags: c.LDFlags,
-	}
-	return plan{t, kind, c.Labels, oneLine(c.Stmt)}
+	}}
 }
 
-// oneLine names a statement by joining its lines.
-func oneLine(stmt string) string {
-	var lines []string
-	for line := range strings.Lines(stmt) {
-		if line = strings.TrimSpace(line); line != "" {
-			lines = append(lines, line)
-		}
-	}
-	return strings.Join(lines, " ⏎ ")
+// Go is the benchmarks of Go packages, as they are written for go test. It gives one result for each
+// benchmark and sub-benchmark, with the name that go test gives it.
+//
+// Only what runs while the benchmark's timer runs is measured. The baseline is an empty benchmark
+// with the same kind of loop. It needs linux/amd64, and Go 1.22 or later on PATH.
+type Go struct {
+	result.Labels
+	// Package holds patterns as go test takes them, separated by spaces. The default is ".".
+	Package string
+	// Bench selects benchmarks as go test's -bench does. The default is all of them.
+	Bench string
+	// Flags are go's build flags, such as "-tags=purego".
+	Flags []string
+	// GC leaves the garbage collector on during Count, which makes the count inexact.
+	// Native runs always have it on.
+	GC bool
+}
+
+func (g Go) plan() plan.Target {
+	return plan.Target{Labels: g.Labels, Kind: gobench.Kind, Spec: &gobench.Spec{
+		Package: g.Package, Bench: g.Bench, Flags: g.Flags, GC: g.GC,
+	}}
 }

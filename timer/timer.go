@@ -6,17 +6,22 @@
 package timer
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"time"
 
+	"github.com/govgrind/govgrind/internal/counting"
+	"github.com/govgrind/govgrind/internal/plan"
+	"github.com/govgrind/govgrind/internal/runner"
 	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/result"
 )
 
 // DefaultTimeout is how long a case may take when Timer.Timeout is 0.
-const DefaultTimeout = 600 * time.Second
+const DefaultTimeout = target.DefaultTimeout
 
 // A Timer measures targets. A field left at zero has its default.
 type Timer struct {
@@ -37,6 +42,9 @@ type Timer struct {
 	// Timeout bounds each build and each run of a case.
 	Timeout time.Duration
 
+	// Jobs is how many cases Count works on at once. The default is 1, as cases may share files or ports.
+	Jobs int
+
 	// Counting holds the settings that only Count uses, and Timing those that only Time uses.
 	Counting CountOptions
 	Timing   TimeOptions
@@ -49,30 +57,39 @@ type Timer struct {
 
 // A Target is something to measure: a Command, Python, C, CPP or Go.
 type Target interface {
-	plan() plan
+	plan() plan.Target
 }
 
-// A plan is a Target in the terms of the internal packages.
-type plan struct {
-	target target.Target
-	kind   result.Kind
-	// labels are the user's. An empty name is filled from the case, or else from fallback.
-	labels   result.Labels
-	fallback string
+// Count runs the targets under callgrind, and returns one result for each case, in order.
+//
+// A case that fails has its Error set and does not stop the others; the returned error then joins
+// the failures. If the context ends, Count returns the finished results with the context's cause.
+func (t *Timer) Count(ctx context.Context, targets ...Target) ([]*result.Result, error) {
+	return t.measure(ctx, &plan.Task{Count: true, Counting: counting.Options(t.Counting)}, targets)
 }
 
-// fail records why a case has no figures.
-func fail(r *result.Result, err error) {
-	r.Error, r.Skipped = err.Error(), errors.Is(err, target.ErrSkipped)
+// Time runs the targets natively, one after another, and returns one result for each case, in order.
+//
+// A case that fails has its Error set and does not stop the others; the returned error then joins
+// the failures. If the context ends, Time returns the finished results with the context's cause.
+func (t *Timer) Time(ctx context.Context, targets ...Target) ([]*result.Result, error) {
+	return t.measure(ctx, &plan.Task{Time: true, Timing: t.Timing.native()}, targets)
 }
 
-// failures joins the errors of the results that failed.
-func failures(results []*result.Result) error {
-	var errs []error
+func (t *Timer) measure(ctx context.Context, task *plan.Task, targets []Target) ([]*result.Result, error) {
+	task.Settings = target.Settings{
+		Number: t.Number, Threads: t.Threads, Warmup: t.Warmup, Dir: t.Dir, Env: t.Env, InheritEnv: t.InheritEnv,
+		Timeout: t.Timeout,
+	}
+	for _, each := range targets {
+		task.Targets = append(task.Targets, each.plan())
+	}
+	results, err := (&runner.Runner{Jobs: t.Jobs, Output: t.Output, Progress: t.Progress}).Measure(ctx, task)
+	var failures []error
 	for _, r := range results {
-		if r.Error != "" && !r.Skipped {
-			errs = append(errs, fmt.Errorf("%s: %s", r.Name, r.Error))
+		if r.Failed() {
+			failures = append(failures, fmt.Errorf("%s: %s", r.Name, r.Error))
 		}
 	}
-	return errors.Join(errs...)
+	return results, cmp.Or(context.Cause(ctx), errors.Join(append(failures, err)...))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/google/shlex"
 
 	"github.com/govgrind/govgrind/internal/cli"
+	"github.com/govgrind/govgrind/internal/target/all"
 	"github.com/govgrind/govgrind/internal/testenv"
 )
 
@@ -61,7 +62,7 @@ func TestEveryDocumentedCommandHasAVerbAndFlagsThatExist(t *testing.T) {
 		text = strings.ReplaceAll(text, "\\\n", " ")
 		for _, found := range commandIn.FindAllStringSubmatch(text, -1) {
 			args, _ := shlex.Split(found[1])
-			verb, rest, err := cli.Root().Find(args)
+			verb, rest, err := cli.Root(all.Kinds()).Find(args)
 			if err != nil && !strings.Contains(found[1], " -") {
 				continue // a sentence that starts with the program's name
 			}

@@ -5,8 +5,9 @@ import (
 	"os"
 
 	"github.com/govgrind/govgrind/internal/cli"
+	"github.com/govgrind/govgrind/internal/target/all"
 )
 
 func main() {
-	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(cli.Main(all.Kinds(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -7,16 +7,16 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/govgrind/govgrind/internal/git"
+	"github.com/govgrind/govgrind/internal/host"
 	"github.com/govgrind/govgrind/internal/source"
 )
 
 // findNamed returns the text of a file that the user gave, and the profile's names for it.
 func (a *annotator) findNamed(name string, files []*source.File) (*source.Text, []*source.File, error) {
 	text, err := a.Search(name)
-	today := git.RealPath(name) // even if it has been deleted since
+	today := host.RealPath(name) // even if it has been deleted since
 	if err == nil {
-		today = git.RealPath(text.Path)
+		today = host.RealPath(text.Path)
 	}
 	ours := slices.DeleteFunc(slices.Clone(files), func(f *source.File) bool {
 		file, ok := a.Code.Locate(f.Name)

@@ -12,13 +12,14 @@ import (
 
 	"github.com/govgrind/govgrind/diff"
 	"github.com/govgrind/govgrind/internal/atomicfile"
-	"github.com/govgrind/govgrind/internal/git"
 	"github.com/govgrind/govgrind/internal/history"
+	"github.com/govgrind/govgrind/internal/host"
+	"github.com/govgrind/govgrind/internal/option"
+	"github.com/govgrind/govgrind/internal/plan"
 	"github.com/govgrind/govgrind/internal/report"
-	"github.com/govgrind/govgrind/internal/suite"
-	"github.com/govgrind/govgrind/internal/textfmt"
+	"github.com/govgrind/govgrind/internal/revision"
+	"github.com/govgrind/govgrind/internal/runner"
 	"github.com/govgrind/govgrind/result"
-	"github.com/govgrind/govgrind/timer"
 )
 
 // treeFlags say how a revision is built and compared.
@@ -35,15 +36,15 @@ func (f *treeFlags) register(flags *pflag.FlagSet) {
 }
 
 // apply lets the flags override a suite file.
-func (f *treeFlags) apply(s *suite.Suite) {
+func (f *treeFlags) apply(p *plan.Plan) {
 	if f.build != "" {
-		s.Build.Args, s.Build.Dir, s.Build.Fixed = suite.Shell(f.build), s.Dir, true
+		p.Build.Args, p.Build.Dir, p.Build.Fixed = option.Shell(f.build), p.Dir, true
 	}
 	for _, path := range f.share {
-		s.Share = append(s.Share, filepath.Join(git.RealPath(filepath.Dir(filepath.Clean(path))), filepath.Base(path)))
+		p.Share = append(p.Share, filepath.Join(host.RealPath(filepath.Dir(filepath.Clean(path))), filepath.Base(path)))
 	}
 	if f.limits != nil {
-		s.Limits = f.limits
+		p.Limits = f.limits
 	}
 }
 
@@ -76,35 +77,14 @@ func (f *againstFlags) check() error {
 	return f.oldOutput.check()
 }
 
-// runner returns a runner that reports on standard error. The caller must close it.
-func (a *app) runner() *suite.Runner {
-	return &suite.Runner{
-		Output: a.stderr.forTargets(), Progress: a.stderr.progress, Warn: a.warn,
-		Log: func(step string) { a.stderr.line(textfmt.Shorten(step, textfmt.Width)) },
-	}
+func (a *app) measurer(r *runner.Runner, p *plan.Plan) *revision.Measurer {
+	return &revision.Measurer{Runner: r, Plan: p, Kinds: a.kinds, Warn: a.warn}
 }
 
-// countAgainst does all the rest of `count --against`: it measures both trees, keeps and prints.
-func (a *app) countAgainst(
-	ctx context.Context, t *timer.Timer, targets []timer.Target, against againstFlags, view viewFlags, output outputFlags,
-) error {
-	if err := against.diffFlags.check(&view); err != nil {
-		return err
-	}
-	s, err := suite.AdHoc(*t, targets)
-	if err != nil {
-		return err
-	}
-	against.apply(s)
-	runner := a.runner()
-	defer runner.Close()
-	runner.Log = func(string) {}
-	return a.measureAgainst(ctx, runner, s, &suiteFlags{against: against, view: view, output: output})
-}
-
-// measureAgainst measures a suite on both trees, keeps the results and prints their comparison.
-func (a *app) measureAgainst(ctx context.Context, runner *suite.Runner, s *suite.Suite, f *suiteFlags) error {
-	sides, err := runner.Against(ctx, s, f.against.rev)
+// measureAgainst measures a plan on both trees, keeps the results and prints their comparison.
+func (a *app) measureAgainst(ctx context.Context, r *runner.Runner, p *plan.Plan, f *resultFlags) error {
+	f.against.apply(p)
+	sides, err := a.measurer(r, p).Against(ctx, f.against.rev)
 	if a.treeRoot = sides.Root; err != nil {
 		return a.conclude(ctx, sides.New, err, f)
 	}
@@ -123,7 +103,7 @@ func (a *app) measureAgainst(ctx context.Context, runner *suite.Runner, s *suite
 
 // keepOld keeps the revision's side. In the history it becomes @2, so that diff and view can show
 // the comparison again.
-func (a *app) keepOld(ctx context.Context, sides *suite.Sides, f *suiteFlags) error {
+func (a *app) keepOld(ctx context.Context, sides *revision.Sides, f *resultFlags) error {
 	old := &result.Run{Created: time.Now().UTC(), Commit: sides.Commit, Root: sides.Root, Results: sides.Old}
 	if path := f.against.oldOutput.path; path != "" {
 		return old.Save(path)

@@ -18,6 +18,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/govgrind/govgrind/internal/cli"
+	"github.com/govgrind/govgrind/internal/suite"
+	"github.com/govgrind/govgrind/internal/target/all"
 )
 
 var updateAPI = flag.Bool("update-api", false, "add what is new to testdata/api.txt")
@@ -41,15 +43,15 @@ func TestAPI(t *testing.T) {
 			t.Errorf("not promised yet: %s; unexport it, or run with -update-api", item)
 		}
 	}
-	if all := slices.Sorted(slices.Values(slices.Concat(promised, offered))); *updateAPI {
-		if err := os.WriteFile(list, []byte(strings.Join(slices.Compact(all), "\n")+"\n"), 0o644); err != nil {
+	if every := slices.Sorted(slices.Values(slices.Concat(promised, offered))); *updateAPI {
+		if err := os.WriteFile(list, []byte(strings.Join(slices.Compact(every), "\n")+"\n"), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
 }
 
 func flags() (items []string) {
-	for _, verb := range cli.Root().Commands() {
+	for _, verb := range cli.Root(all.Kinds()).Commands() {
 		verb.Flags().VisitAll(func(f *pflag.Flag) {
 			item := fmt.Sprintf("flag %s --%s %s", verb.Name(), f.Name, f.Value.Type())
 			if items = append(items, item); f.Shorthand != "" {
@@ -57,15 +59,19 @@ func flags() (items []string) {
 			}
 		})
 	}
+	for _, key := range suite.Keys(all.Kinds()) {
+		items = append(items, "key "+key)
+	}
 	return items
 }
 
-var tag = regexp.MustCompile("[` ](json|toml):\"([a-z][^\",]*)")
+var tag = regexp.MustCompile("[` ](json):\"([a-z][^\",]*)")
 
 func declarations(t *testing.T) (items []string) {
 	root := os.DirFS("../..")
 	err := fs.WalkDir(root, ".", func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") || strings.Contains(path, "/target/") {
+		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") ||
+			strings.Contains(path, "/target/") {
 			return err
 		}
 		source, err := fs.ReadFile(root, path)

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/plan"
 	"github.com/govgrind/govgrind/internal/report"
-	"github.com/govgrind/govgrind/internal/suite"
 	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
@@ -44,17 +44,16 @@ func (a *app) bisect(ctx context.Context, f *bisectFlags, good, bad string) erro
 	if err := cmp.Or(f.view.check(), f.tree.check(&f.view)); err != nil {
 		return err
 	}
-	s, err := f.cases.load(f.file, suite.Selection{})
+	p, err := f.cases.load(a.kinds, f.file, plan.Selection{})
 	if err != nil {
 		return err
 	}
-	if f.tree.apply(s); !s.Limited() {
+	if f.tree.apply(p); !p.Limited() {
 		return usagef("no limit tells a bad commit from a good one: give --limit, such as 1%%")
 	}
-	runner := a.runner()
+	runner := a.runner(f.cases.jobs)
 	defer runner.Close()
-	runner.Jobs = f.cases.jobs
-	culprit, err := runner.Bisect(ctx, s, good, bad, f.tree.options(f.view))
+	culprit, err := a.measurer(runner, p).Bisect(ctx, good, bad, f.tree.options(f.view))
 	if err != nil {
 		return err
 	}

@@ -2,21 +2,20 @@ package cli
 
 import (
 	"cmp"
-	"context"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
-	"github.com/govgrind/govgrind/timer"
+	"github.com/govgrind/govgrind/internal/host"
+	"github.com/govgrind/govgrind/internal/option"
+	"github.com/govgrind/govgrind/internal/plan"
+	"github.com/govgrind/govgrind/internal/suite"
 )
 
 type countFlags struct {
-	target  targetFlags
-	output  outputFlags
-	view    viewFlags
-	against againstFlags
-	options timer.CountOptions
-
-	warmup           int
+	task taskFlags
+	resultFlags
+	jobs             int
 	cycles, noCycles bool
 }
 
@@ -35,51 +34,53 @@ subtracts the same loop around an empty statement. Without -n, a snippet runs 10
 		RunE: func(cmd *cobra.Command, args []string) error { return a.count(cmd, &f, args) },
 	}
 	flags := cmd.Flags()
-	f.target.register(flags)
-	flags.BoolVar(&f.options.NoBaseline, "no-baseline", false, "do not subtract the empty statement")
-	flags.IntVar(&f.warmup, "warmup", 0, "run `N` uncounted iterations first (default: what the target needs)")
-	flags.IntVar(&f.options.Repeats, "repeats", 1, "count `N` times, and report what varies")
-	flags.BoolVar(&f.options.Stacks, "stacks", false, "record whole call stacks, for exact flame graphs")
-	flags.BoolVar(&f.target.pythonFrames, "python-frames", false, "name Python's own functions (CPython 3.12 and later)")
-	flags.BoolVar(&f.options.CacheSim, "cache-sim", false, "simulate a fixed cache, and estimate cycles")
-	flags.BoolVar(&f.options.BranchSim, "branch-sim", false, "simulate branch prediction")
-	flags.BoolVar(&f.cycles, "cycles", false, "also run a command natively, for its cycles")
-	flags.BoolVar(&f.noCycles, "no-cycles", false, "do not run a snippet or benchmark natively")
-	flags.StringVar(&f.options.Valgrind, "valgrind", "", "use the valgrind at `PATH`")
-	flags.StringArrayVar(&f.options.ValgrindArgs, "valgrind-arg", nil, "pass `FLAG` to valgrind")
-	f.output.register(flags)
-	f.view.register(flags)
-	f.against.register(flags)
+	f.task.register(flags, a.kinds, option.Count)
+	section(flags, countingHeading, func(flags *pflag.FlagSet) {
+		registerJobs(flags, &f.jobs)
+		flags.BoolVar(&f.cycles, "cycles", false, "also run a command natively, for its cycles")
+		flags.BoolVar(&f.noCycles, "no-cycles", false, "do not run a snippet or benchmark natively")
+	})
+	f.register(flags)
 	cmd.MarkFlagsMutuallyExclusive("cycles", "no-cycles")
 	return cmd
 }
 
 func (a *app) count(cmd *cobra.Command, f *countFlags, args []string) error {
 	ctx := cmd.Context()
-	t, targets, err := a.timer(cmd, &f.target, args)
-	if err != nil {
+	task, err := f.task.task(cmd, args)
+	if err := cmp.Or(err, checkJobs(f.jobs), f.check()); err != nil {
 		return err
 	}
-	if f.warmup < 0 || f.options.Repeats < 1 {
-		return usagef("--warmup must be at least 0, and --repeats at least 1")
+	if f.cycles || f.noCycles {
+		task.Counting.Cycles = &f.cycles
 	}
-	if err := cmp.Or(f.view.check(), f.against.check(), f.output.check()); err != nil {
-		return err
-	}
-	if t.Counting = f.options; f.cycles || f.noCycles {
-		t.Counting.Cycles = &f.cycles
-	}
-	if cmd.Flags().Changed("warmup") {
-		t.Warmup = &f.warmup
-	}
+	a.noteSource(ctx, ".")
+	runner := a.runner(f.jobs)
+	defer runner.Close()
 	if f.against.rev != "" {
-		return a.countAgainst(ctx, t, targets, f.against, f.view, f.output)
+		p, err := a.planOf(task)
+		if err != nil {
+			return err
+		}
+		return a.measureAgainst(ctx, runner, p, &f.resultFlags)
 	}
-	results, err := t.Count(ctx, targets...)
+	results, err := runner.Measure(ctx, task)
 	if len(results) == 0 {
 		return err
 	}
-	keepErr := a.keep(ctx, f.output, results)
-	printErr := a.print(results, f.view)
-	return cmp.Or(keepErr, context.Cause(ctx), printErr)
+	return cmp.Or(a.keep(ctx, f.output, results), err, a.print(results, f.view))
+}
+
+// planOf returns a plan for a task from the command line. A suite file, if there is one, says how to
+// build and what to share.
+func (a *app) planOf(task *plan.Task) (p *plan.Plan, err error) {
+	here := host.RealPath(".")
+	p = &plan.Plan{Build: plan.Build{Dir: here}}
+	if path, found := suite.Locate(); found {
+		if p, err = suite.Load(path, a.kinds); err != nil {
+			return nil, err
+		}
+	}
+	p.Dir, p.Limits, p.Tasks, p.FromFlags = here, nil, []*plan.Task{task}, true
+	return p, nil
 }

@@ -6,16 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/govgrind/govgrind/cycles"
+	"github.com/govgrind/govgrind/internal/counting"
 	"github.com/govgrind/govgrind/internal/monitor"
+	"github.com/govgrind/govgrind/internal/option"
+	"github.com/govgrind/govgrind/internal/plan"
 	"github.com/govgrind/govgrind/internal/proc"
+	"github.com/govgrind/govgrind/internal/runner"
+	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/internal/valgrind"
-	"github.com/govgrind/govgrind/timer"
 )
 
 // A finding says how well one part of govgrind works here.
@@ -55,23 +60,25 @@ It exits with 1 if nothing can be counted, because valgrind does not work.`,
 }
 
 func (a *app) examine(ctx context.Context, valgrindPath, interpreter string) (findings []finding) {
-	t := &timer.Timer{Counting: timer.CountOptions{Valgrind: valgrindPath, NoBaseline: true, Cycles: new(false)}}
-	for _, part := range []struct {
+	type part struct {
 		name  string
 		check checkup
-	}{
-		{"valgrind", counts(t, timer.Command{Args: []string{"true"}}, "valgrind")},
-		{"fixed addresses", fixedAddresses},
-		{"Python", counts(t, timer.Python{Stmt: "pass", Interpreter: interpreter}, "python")},
-		{"C", counts(t, timer.C{}, "compiler")},
-		{"C++", counts(t, timer.CPP{}, "compiler")},
-		{"Go", installed("for --go, install Go", "go", "version")},
+	}
+	var parts []part
+	for _, kind := range a.kinds {
+		if c := kind.Checkup; c.Sample != nil {
+			parts = append(parts, part{c.Name, countsSample(kind, valgrindPath, interpreter)})
+		} else if c.Command != nil {
+			parts = append(parts, part{c.Name, installed(c.Advice, c.Command...)})
+		}
+	}
+	for _, part := range append(slices.Insert(parts, 1, part{"fixed addresses", fixedAddresses}), []part{
 		{"git", installed("for --against and bisect, install git", "git", "--version")},
 		{"Graphviz", installed("for the graph in view, install graphviz", "dot", "-V")},
 		{"cycle counter", cycleCounter},
 		{"perf events", func(context.Context) (string, string) { return monitor.CheckEvents() }},
 		{"resctrl", func(context.Context) (string, string) { return monitor.CheckResctrl(monitor.DefaultResctrl) }},
-	} {
+	}...) {
 		a.stderr.progress("trying " + part.name)
 		works, advice := part.check(ctx)
 		if len(findings) > 0 && advice != "" && advice == findings[0].Advice {
@@ -82,22 +89,28 @@ func (a *app) examine(ctx context.Context, valgrindPath, interpreter string) (fi
 	return findings
 }
 
-// counts tries a target, and reports one entry of its toolchain.
-func counts(t *timer.Timer, target timer.Target, tool string) checkup {
+// countsSample counts a kind's sample, and reports the tool that it used.
+func countsSample(kind *target.Kind, valgrindPath, interpreter string) checkup {
 	return func(ctx context.Context) (works, advice string) {
-		results, err := t.Count(ctx, target)
+		spec := kind.Checkup.Sample()
+		if def, ok := option.Find(spec.Options(), "interpreter"); ok {
+			_ = def.SetFlag([]string{interpreter}) // any text is a path
+		}
+		task := &plan.Task{Count: true, Targets: []plan.Target{{Kind: kind, Spec: spec}}}
+		task.Counting.Valgrind, task.Counting.NoBaseline, task.Counting.Cycles = valgrindPath, true, new(false)
+		results, err := new(runner.Runner).Measure(ctx, task)
 		if len(results) > 0 && results[0].Error != "" {
 			err = errors.New(results[0].Error)
 		}
 		if err != nil {
 			return "", err.Error()
 		}
-		for _, warning := range results[0].Warnings {
-			if strings.Contains(warning, "debug symbols") {
-				advice = warning
+		for _, warning := range results[0].CodedWarnings() {
+			if warning.Code == counting.NoDebugSymbols {
+				advice = warning.Text
 			}
 		}
-		return results[0].Toolchain[tool], advice
+		return results[0].Toolchain[kind.Checkup.Tool], advice
 	}
 }
 

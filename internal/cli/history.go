@@ -14,14 +14,13 @@ import (
 type historyState struct {
 	// source is the project's code as it was when measuring started.
 	source *history.Source
-	// treeRoot is the root of the temporary tree that was measured in place of projectRoot, if one was.
+	// projectRoot is the root of the measured project, whose history gets the run.
+	// treeRoot is the root of the temporary tree that was measured in its place, if one was.
 	projectRoot, treeRoot string
 }
 
-// noteSource remembers the project's source, since the user or the target may change it during a run.
-func (a *app) noteSource(ctx context.Context) { a.noteSourceOf(ctx, ".") }
-
-func (a *app) noteSourceOf(ctx context.Context, dir string) {
+// noteSource remembers the source of dir's project, since the user or the target may change it during a run.
+func (a *app) noteSource(ctx context.Context, dir string) {
 	a.projectRoot = history.ProjectOf(dir)
 	var err error
 	if a.source, err = history.Snapshot(ctx, dir); err != nil {
@@ -33,9 +32,6 @@ func (a *app) noteSourceOf(ctx context.Context, dir string) {
 
 // record stamps a run with its source, and saves it at path, or in the history if path is empty.
 func (a *app) record(ctx context.Context, run *result.Run, path string) error {
-	if a.source == nil {
-		a.noteSource(ctx)
-	}
 	run.Commit, run.Changes, run.Root = a.source.Commit, a.source.Hash, cmp.Or(a.treeRoot, a.projectRoot)
 	if path == "" {
 		a.addToHistory(ctx, run, a.source)
@@ -49,7 +45,7 @@ func (a *app) record(ctx context.Context, run *result.Run, path string) error {
 	} else if run.Changes == "" {
 		return nil
 	}
-	h, err := history.Open(".")
+	h, err := history.Open(a.projectRoot)
 	if err == nil {
 		err = h.KeepSource(ctx, a.source)
 	}
@@ -61,7 +57,7 @@ func (a *app) record(ctx context.Context, run *result.Run, path string) error {
 
 // addToHistory only warns of a failure: the user asked for the figures, and still gets them.
 func (a *app) addToHistory(ctx context.Context, run *result.Run, source *history.Source) (stored bool) {
-	h, err := history.Open(".")
+	h, err := history.Open(a.projectRoot)
 	if err == nil {
 		err = h.Add(ctx, run, source)
 	}

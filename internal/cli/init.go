@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/govgrind/govgrind/internal/atomicfile"
 	"github.com/govgrind/govgrind/internal/suite"
-	"github.com/govgrind/govgrind/internal/target/gobench"
+	"github.com/govgrind/govgrind/internal/target"
 )
 
 func (a *app) initVerb() *cobra.Command {
@@ -24,12 +25,11 @@ func (a *app) initVerb() *cobra.Command {
 			if _, err := os.Lstat(suite.FileName); err == nil {
 				return fmt.Errorf("%s exists already: edit it, or move it away first", suite.FileName)
 			}
-			starter, advice := suite.Starter, "Its sample case is a shell loop, and measures none of your code yet.\n"+
-				"Replace it with your own cases (the comments show how), then run `govgrind suite`."
-			if gobench.HasBenchmarks(".") {
-				starter, advice = suite.GoStarter, "It measures this module's Go benchmarks: run `govgrind suite`."
+			starter, advice, err := a.starter()
+			if err != nil {
+				return err
 			}
-			err := atomicfile.Write(suite.FileName, func(w io.Writer) error {
+			err = atomicfile.Write(suite.FileName, func(w io.Writer) error {
 				_, err := io.WriteString(w, starter)
 				return err
 			})
@@ -39,4 +39,23 @@ func (a *app) initVerb() *cobra.Command {
 			return err
 		},
 	}
+}
+
+// starter returns the suite file for the current folder, and what to tell the user about it.
+func (a *app) starter() (file, advice string, err error) {
+	var found []target.Found
+	var what []string
+	for _, kind := range a.kinds {
+		if kind.Detect != nil {
+			for _, f := range kind.Detect(".") {
+				found, what = append(found, f), append(what, f.What)
+			}
+		}
+	}
+	if len(found) == 0 {
+		return suite.Sample, "Its sample case is a shell loop, and measures none of your code yet.\n" +
+			"Replace it with your own cases (the comments show how), then run `govgrind suite`.", nil
+	}
+	file, err = suite.Starter(found)
+	return file, "It measures " + strings.Join(what, ", ") + ": run `govgrind suite`.", err
 }

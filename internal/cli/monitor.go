@@ -4,21 +4,23 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/govgrind/govgrind/internal/monitor"
-	"github.com/govgrind/govgrind/timer"
+	"github.com/govgrind/govgrind/internal/native"
+	"github.com/govgrind/govgrind/internal/target"
 )
 
 // passwordVariable keeps a broker's password out of the list of processes.
 const passwordVariable = "GOVGRIND_AMQP_PASSWORD"
 
 type monitorFlags struct {
-	target  targetFlags
+	task    taskFlags
 	output  outputFlags
 	options monitor.Options
 	outputs monitor.Outputs
@@ -54,32 +56,30 @@ Events:
 	flags.StringVar(&f.amqp, "amqp", "", "send the rows to RabbitMQ at `URL`; see $"+passwordVariable)
 	flags.StringVar(&f.queue, "queue", "govgrind", "send them to the queue `NAME`")
 	flags.BoolVar(&f.json, "json", false, "print JSON in place of the table")
-	f.target.register(flags)
-	f.output.register(flags)
+	f.task.register(flags, a.kinds, "")
+	section(flags, keepingHeading, f.output.register)
 	return cmd
 }
 
 func (f *monitorFlags) check(cmd *cobra.Command, args []string) (err error) {
 	changed := cmd.Flags().Changed
 	switch {
-	case changed("pid") == f.target.given(args):
-		return usagef("give either --pid or a target: -- COMMAND, --python, --python-file, --cpp, --c or --go")
+	case changed("pid") == (len(args)+len(f.task.subjects) > 0):
+		return usagef("give either --pid or a target: %s", f.task.kinds.Subjects(asFlag))
 	case changed("pid") && f.options.PID < 1:
 		return usagef("--pid must be at least 1")
-	case len(f.target.subjects) > 1:
+	case len(f.task.subjects) > 1:
 		return usageError{errSeveralCases}
 	case f.options.Interval < monitor.MinInterval:
 		return usagef("--interval must be at least %v", monitor.MinInterval)
 	case changed("queue") && !changed("amqp"):
 		return usagef("--queue goes with --amqp")
-	case changed("only"):
-		return usagef("--only goes with count: monitor follows the whole command")
 	case f.json && f.outputs.CSV == "-":
 		return usagef("--json and --csv - cannot share standard output")
 	}
-	if changed("pid") {
-		if err := refuseTargetFlags(cmd); err != nil {
-			return err
+	for _, name := range append(slices.Sorted(maps.Keys(f.task.given)), "output", "message") {
+		if changed("pid") && changed(name) && name != "name" && name != "label" {
+			return usagef("--%s goes with a target that monitor starts, not with --pid", name)
 		}
 	}
 	f.options.RequireEvents = f.events != ""
@@ -95,19 +95,6 @@ func (f *monitorFlags) check(cmd *cobra.Command, args []string) (err error) {
 }
 
 var errSeveralCases = errors.New("monitor follows one case at a time: give one statement, or narrow --bench to one benchmark")
-
-// refuseTargetFlags refuses the flags that mean nothing for a process that already runs.
-func refuseTargetFlags(cmd *cobra.Command) (err error) {
-	startOnly := pflag.NewFlagSet("", pflag.ContinueOnError)
-	new(targetFlags).register(startOnly)
-	new(outputFlags).register(startOnly)
-	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if startOnly.Lookup(flag.Name) != nil && flag.Name != "name" && flag.Name != "label" {
-			err = usagef("--%s goes with a target that monitor starts, not with --pid", flag.Name)
-		}
-	})
-	return err
-}
 
 func (a *app) monitor(cmd *cobra.Command, f *monitorFlags, args []string) error {
 	if err := f.check(cmd, args); err != nil {
@@ -138,7 +125,7 @@ func monitorRunning(ctx context.Context, f *monitorFlags) error {
 	if err != nil {
 		return err
 	}
-	f.options.Name, f.options.Label = cmp.Or(nth(f.target.names, 0), name), nth(f.target.labels, 0)
+	f.options.Name, f.options.Label = cmp.Or(optional(f.task.given["name"]), name), optional(f.task.given["label"])
 	session, err := monitor.Start(f.options, f.outputs)
 	if err != nil {
 		return err
@@ -149,13 +136,15 @@ func monitorRunning(ctx context.Context, f *monitorFlags) error {
 
 // monitorTarget times a target, with the monitor as a hook.
 func (a *app) monitorTarget(cmd *cobra.Command, f *monitorFlags, args []string) error {
-	t, targets, err := a.timer(cmd, &f.target, args)
+	t, err := f.task.task(cmd, args)
 	if err != nil {
 		return err
 	}
-	t.Warmup, t.Timing.Limit = new(0), time.Second
-	if len(args) > 0 || f.target.subjects[0].flag == "python-file" {
-		if len(args) > 0 && t.Number > 1 {
+	a.noteSource(cmd.Context(), ".")
+	t.Warmup, t.Timing.Limit = cmp.Or(t.Warmup, new(0)), time.Second
+	only := t.Targets[0]
+	if script, ok := only.Spec.(target.Script); only.Kind.Process || ok && script.IsScript() {
+		if only.Kind.Process && t.Number > 1 {
 			return usagef("monitor runs a command once: -n goes with a statement")
 		}
 		t.Number = max(t.Number, 1)
@@ -165,7 +154,7 @@ func (a *app) monitorTarget(cmd *cobra.Command, f *monitorFlags, args []string) 
 	}
 	ctx, cancel := context.WithCancelCause(cmd.Context())
 	defer cancel(nil)
-	t.Timing.Hooks = []timer.Hook{func(_ context.Context, region timer.Region) (func(error) error, error) {
+	t.Timing.Hooks = []native.Hook{func(_ context.Context, region native.Region) (func(error) error, error) {
 		a.stderr.clear()
 		end, err := f.follow(region, cancel)
 		if err != nil {
@@ -173,7 +162,7 @@ func (a *app) monitorTarget(cmd *cobra.Command, f *monitorFlags, args []string) 
 		}
 		return end, err
 	}}
-	results, err := t.Time(ctx, targets...)
+	results, err := a.runner(1).Measure(ctx, t)
 	if len(results) == 0 {
 		return err
 	}
@@ -181,7 +170,7 @@ func (a *app) monitorTarget(cmd *cobra.Command, f *monitorFlags, args []string) 
 }
 
 // follow samples a region. If an output fails, it calls abort.
-func (f *monitorFlags) follow(region timer.Region, abort func(error)) (end func(error) error, err error) {
+func (f *monitorFlags) follow(region native.Region, abort func(error)) (end func(error) error, err error) {
 	if region.Failure != nil {
 		return nil, nil
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/govgrind/govgrind/internal/host"
+	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
@@ -39,6 +40,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // An app holds the streams of one call.
 type app struct {
+	kinds  target.Kinds
 	stdin  io.Reader
 	stdout io.Writer
 	stderr *console
@@ -47,9 +49,9 @@ type app struct {
 	historyState
 }
 
-// Main runs govgrind and returns its exit code.
-func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: newConsole(stderr), warned: map[string]bool{}}
+// Main runs govgrind with some kinds of target, and returns its exit code.
+func Main(kinds target.Kinds, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{kinds: kinds, stdin: stdin, stdout: stdout, stderr: newConsole(stderr), warned: map[string]bool{}}
 	ctx, stop := interruptible()
 	defer stop()
 	root := a.root()
@@ -73,7 +75,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 }
 
 // Root returns the tree of verbs, for generating completions and manual pages.
-func Root() *cobra.Command { return (&app{stdout: os.Stdout, stderr: newConsole(os.Stderr)}).root() }
+func Root(kinds target.Kinds) *cobra.Command {
+	return (&app{kinds: kinds, stdout: os.Stdout, stderr: newConsole(os.Stderr)}).root()
+}
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
@@ -102,6 +106,7 @@ func (a *app) root() *cobra.Command {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, verb := range group.verbs {
 			verb.GroupID, verb.Flags().SortFlags = group.title, false
+			verb.SetUsageFunc(printUsage)
 			root.AddCommand(verb)
 		}
 	}

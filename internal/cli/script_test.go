@@ -14,12 +14,15 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/govgrind/govgrind/internal/cli"
+	"github.com/govgrind/govgrind/internal/cli/testdata/toy"
+	"github.com/govgrind/govgrind/internal/target/all"
 	"github.com/govgrind/govgrind/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"govgrind": func() { os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+		"govgrind": func() { os.Exit(cli.Main(all.Kinds(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+		"toygrind": func() { os.Exit(cli.Main(append(all.Kinds(), toy.Kind), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
 	})
 }
 

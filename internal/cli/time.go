@@ -6,21 +6,19 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/govgrind/govgrind/internal/atomicfile"
+	"github.com/govgrind/govgrind/internal/option"
 	"github.com/govgrind/govgrind/internal/report"
-	"github.com/govgrind/govgrind/timer"
 )
 
 type timeFlags struct {
-	target  targetFlags
-	output  outputFlags
-	hooks   hookFlags
-	options timer.TimeOptions
+	task   taskFlags
+	output outputFlags
 
-	clock, csv string
-	warmup     int
-	json       bool
+	analysisDir, csv string
+	json             bool
 }
 
 func (a *app) timeVerb() *cobra.Command {
@@ -40,58 +38,27 @@ last a few milliseconds, and the cost of the clock and of the empty loop is subt
 		RunE: func(cmd *cobra.Command, args []string) error { return a.time(cmd, &f, args) },
 	}
 	flags := cmd.Flags()
-	f.target.register(flags)
-	flags.StringVar(&f.clock, "clock", "tsc", "read the `CLOCK`: tsc (cycles), thread-cpu or wall")
-	flags.IntVar(&f.options.Runs, "runs", 0, "take `N` samples (default: at least 10, and for a second)")
-	flags.IntVar(&f.warmup, "warmup", 0, "do `N` runs first, reported apart (default 1; 0 for a command)")
-	flags.DurationVar(&f.options.Limit, "time-limit", 0, "start no further run of a case after `DURATION`")
-	flags.IntSliceVar(&f.options.CPUs, "cpu", nil, "pin the target to processor `N`, or to a list such as 2,3")
-	flags.StringVar(&f.options.Prepare, "prepare", "", "command: run the shell `COMMAND` before each run")
-	flags.StringVar(&f.options.Cleanup, "cleanup", "", "command: run the shell `COMMAND` after the last run")
-	f.hooks.register(flags)
-	f.output.register(flags)
-	flags.StringVar(&f.csv, "csv", "", "write each run's sample to `FILE`")
-	flags.BoolVar(&f.json, "json", false, "print JSON")
+	f.task.register(flags, a.kinds, option.Time)
+	section(flags, timingHeading, func(flags *pflag.FlagSet) {
+		flags.StringVar(&f.analysisDir, "analysis-dir", ".", "put the hooks' folder analysis_TIME in `DIR`")
+	})
+	section(flags, keepingHeading, f.output.register, func(flags *pflag.FlagSet) {
+		flags.StringVar(&f.csv, "csv", "", "write each run's sample to `FILE`")
+		flags.BoolVar(&f.json, "json", false, "print JSON")
+	})
 	return cmd
-}
-
-// apply checks the flags, and gives the timer their settings.
-func (f *timeFlags) apply(cmd *cobra.Command, t *timer.Timer, args []string) error {
-	t.Timing = f.options
-	changed := cmd.Flags().Changed
-	switch {
-	case changed("runs") && f.options.Runs < 1 || f.warmup < 0:
-		return usagef("--runs must be at least 1, and --warmup at least 0")
-	case changed("time-limit") && f.options.Limit <= 0:
-		return usagef("--time-limit must be positive, such as 10s")
-	case len(args) == 0 && f.options.Prepare+f.options.Cleanup != "":
-		return usagef("--prepare and --cleanup go with a command: a statement has --setup")
-	case len(args) > 0 && f.hooks.ITT:
-		return usagef("--itt goes with --python, --python-file, --cpp or --c")
-	case changed("only"):
-		return usagef("--only goes with count: time measures the whole command")
-	}
-	if changed("warmup") {
-		t.Warmup = &f.warmup
-	}
-	if changed("clock") {
-		if err := t.Timing.Clock.UnmarshalText([]byte(f.clock)); err != nil {
-			return usageError{err}
-		}
-	}
-	return cmp.Or(f.output.check(), checkWritable(f.csv), f.hooks.install(t))
 }
 
 func (a *app) time(cmd *cobra.Command, f *timeFlags, args []string) error {
 	ctx := cmd.Context()
-	t, targets, err := a.timer(cmd, &f.target, args)
-	if err != nil {
+	task, err := f.task.task(cmd, args)
+	if err := cmp.Or(err, f.output.check(), checkWritable(f.csv)); err != nil {
 		return err
 	}
-	if err := f.apply(cmd, t, args); err != nil {
-		return err
-	}
-	results, err := t.Time(ctx, targets...)
+	a.noteSource(ctx, ".")
+	runner := a.runner(1)
+	runner.AnalysisDir = f.analysisDir
+	results, err := runner.Measure(ctx, task)
 	if len(results) == 0 {
 		return err
 	}
@@ -106,7 +73,7 @@ func (a *app) time(cmd *cobra.Command, f *timeFlags, args []string) error {
 	return cmp.Or(keepErr, context.Cause(ctx), printErr, announced(err))
 }
 
-// announced stands in for an error of Timer.Time, whose results have already told of it.
+// announced stands in for the error of a timing, which is among the warnings of its results.
 func announced(err error) error {
 	if err != nil {
 		return errFailed

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govgrind/govgrind/internal/host"
 	"github.com/govgrind/govgrind/internal/proc"
 )
 
@@ -23,7 +24,7 @@ type Repo struct {
 
 // Find returns the repository that holds dir.
 func Find(dir string) (Repo, bool) {
-	for dir = RealPath(dir); !hasRepo(dir); dir = filepath.Dir(dir) {
+	for dir = host.RealPath(dir); !hasRepo(dir); dir = filepath.Dir(dir) {
 		if dir == filepath.Dir(dir) {
 			return Repo{}, false
 		}
@@ -37,17 +38,6 @@ func hasRepo(dir string) bool {
 	}
 	_, err := os.Stat(filepath.Join(dir, ".git", "HEAD"))
 	return err == nil
-}
-
-// RealPath returns the absolute path, with symbolic links resolved if it exists.
-func RealPath(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		path = abs
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
 }
 
 // Environ returns this process's environment without the variables that point git at one

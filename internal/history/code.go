@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/govgrind/govgrind/internal/git"
+	"github.com/govgrind/govgrind/internal/host"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -56,7 +57,7 @@ func (c *Code) Locate(name string) (File, bool) {
 		}
 		root = c.project
 	}
-	for _, path := range []string{git.RealPath(name), name} {
+	for _, path := range []string{host.RealPath(name), name} {
 		if inside, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(inside) {
 			return File{filepath.ToSlash(inside), filepath.Join(c.project, inside), c.root != c.project}, true
 		}

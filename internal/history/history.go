@@ -29,6 +29,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/govgrind/govgrind/internal/git"
+	"github.com/govgrind/govgrind/internal/host"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -51,7 +52,7 @@ type History struct {
 // ProjectOf returns the root of the project that holds dir: the git root, else dir itself.
 func ProjectOf(dir string) string {
 	repo, _ := git.Find(dir)
-	return cmp.Or(repo.Root, git.RealPath(dir))
+	return cmp.Or(repo.Root, host.RealPath(dir))
 }
 
 // Open returns the history of the project that holds dir. It writes nothing.

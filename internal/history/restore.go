@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/govgrind/govgrind/internal/git"
+	"github.com/govgrind/govgrind/internal/host"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -28,7 +29,7 @@ func (h *History) Restore(ctx context.Context, run *result.Run, dir string) (omi
 	if err != nil {
 		return nil, err
 	}
-	dir = git.RealPath(dir)
+	dir = host.RealPath(dir)
 	if entries, err := os.ReadDir(dir); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s is in use: name a new or empty folder", dir)
 	}

@@ -9,23 +9,22 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/govgrind/govgrind/internal/native"
 	"github.com/govgrind/govgrind/result"
-	"github.com/govgrind/govgrind/timer"
 )
 
-// Options choose the hooks. The keys of a suite file are the names of the flags.
+// Options choose the hooks.
 type Options struct {
 	// Before and After are shell commands.
-	Before string `toml:"before"`
-	After  string `toml:"after"`
+	Before string
+	After  string
 	// RecordMemory logs and plots the target's memory.
-	RecordMemory bool `toml:"record-memory"`
-	// ITT marks the region for VTune.
-	ITT bool `toml:"itt"`
+	RecordMemory bool
 	// EMON starts and stops Intel EMON.
-	EMON bool `toml:"emon"`
+	EMON bool
 }
 
 // An Analysis holds what the hooks of one call of govgrind write: a folder analysis_TIME, with a
@@ -41,7 +40,7 @@ func NewAnalysis(parent string, output io.Writer) *Analysis {
 }
 
 // Install adds the hooks that opts ask for to timing. The user's commands run in workDir.
-func (a *Analysis) Install(timing *timer.TimeOptions, opts Options, workDir string) error {
+func (a *Analysis) Install(timing *native.Options, opts Options, workDir string) error {
 	// The profilers are innermost, so that they see the least besides the target.
 	var steps []step
 	if opts.Before != "" || opts.After != "" {
@@ -57,29 +56,28 @@ func (a *Analysis) Install(timing *timer.TimeOptions, opts Options, workDir stri
 		}
 		steps = append(steps, tool.start)
 	}
-	timing.ITT = timing.ITT || opts.ITT
 	if len(steps) > 0 {
-		timing.Hooks = append(timing.Hooks, a.hooks(steps)...)
+		timing.Hooks = slices.Concat(timing.Hooks, a.hooks(steps))
 	}
 	return nil
 }
 
 // A site is where a step works.
 type site struct {
-	timer.Region
+	native.Region
 	// dir is the absolute path of the case's folder.
 	dir    string
 	output io.Writer
 }
 
-// A step is a timer.Hook that has a folder.
+// A step is a native.Hook that has a folder.
 type step func(context.Context, site) (end func(failure error) error, err error)
 
 // hooks returns a hook that makes the case's folder, and then one for each step.
-func (a *Analysis) hooks(steps []step) []timer.Hook {
-	var hooks []timer.Hook
+func (a *Analysis) hooks(steps []step) []native.Hook {
+	var hooks []native.Hook
 	for _, start := range append([]step{makeFolder}, steps...) {
-		hooks = append(hooks, func(ctx context.Context, region timer.Region) (func(error) error, error) {
+		hooks = append(hooks, func(ctx context.Context, region native.Region) (func(error) error, error) {
 			dir, err := filepath.Abs(filepath.Join(a.dir, caseFolder(region.Case)))
 			if err != nil {
 				return nil, err

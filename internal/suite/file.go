@@ -1,8 +1,8 @@
+// Package suite reads suite files into plans, and writes one to start from.
 package suite
 
 import (
 	"bytes"
-	_ "embed"
 	"errors"
 	"fmt"
 	"io"
@@ -18,15 +18,15 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/govgrind/govgrind/internal/git"
+	"github.com/govgrind/govgrind/internal/host"
+	"github.com/govgrind/govgrind/internal/option"
+	"github.com/govgrind/govgrind/internal/plan"
+	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/result"
 )
 
 // FileName is the name that a suite file has unless the user gives another.
 const FileName = "govgrind.toml"
-
-// Starter is a suite file that runs as it is.
-//
-//go:embed starter.toml
-var Starter string
 
 const (
 	mostFileBytes = 8 << 20
@@ -41,29 +41,29 @@ func Locate() (path string, found bool) {
 		if _, err := os.Stat(path); err == nil {
 			return path, true
 		}
-		if !isGit || filepath.Join(git.RealPath("."), dir) == repo.Root {
+		if !isGit || filepath.Join(host.RealPath("."), dir) == repo.Root {
 			return FileName, false
 		}
 	}
 }
 
 // Load reads a suite file. An error names the line at fault.
-func Load(path string) (*Suite, error) {
+func Load(path string, kinds target.Kinds) (*plan.Plan, error) {
 	text, err := readText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no %s: `govgrind init` writes one to start from", path)
 	} else if err != nil {
 		return nil, err
 	}
-	dir := git.RealPath(filepath.Dir(path))
-	s := &Suite{File: filepath.Join(dir, filepath.Base(path)), Dir: dir, Build: Build{Dir: dir}}
-	if err := s.parse(text); err != nil {
+	dir := host.RealPath(filepath.Dir(path))
+	p := &plan.Plan{File: filepath.Join(dir, filepath.Base(path)), Dir: dir, Build: plan.Build{Dir: dir}}
+	if err := parse(p, text, kinds); err != nil {
 		if at, ok := errors.AsType[*lineError](err); ok {
 			return nil, fmt.Errorf("%s:%d: %w", path, at.line, err)
 		}
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return s, nil
+	return p, nil
 }
 
 // readText returns a file as UTF-8 with plain line ends, however an editor saved it.
@@ -114,7 +114,7 @@ func (t table) lineOf(key string) int {
 	return t.line
 }
 
-func (s *Suite) parse(text []byte) error {
+func parse(p *plan.Plan, text []byte, kinds target.Kinds) error {
 	var document map[string]any
 	if err := toml.Unmarshal(text, &document); err != nil {
 		message := strings.TrimPrefix(err.Error(), "toml: ")
@@ -128,53 +128,75 @@ func (s *Suite) parse(text []byte) error {
 	if err != nil {
 		return err
 	}
-	defaults, err := s.readTop(top)
+	defaults, err := readTop(p, top, kinds)
 	if err != nil {
 		return err
 	}
-	lines := make(map[caseID]int)
+	lines := make(map[result.ID]int)
 	for _, t := range cases {
-		expanded, err := expand(t, defaults, mostCases-len(s.Cases))
+		expanded, err := expand(kinds, t, defaults, mostCases-len(p.Tasks))
 		if err != nil {
 			return err
 		}
 		for _, c := range expanded {
-			if first, twice := lines[c.id()]; twice {
+			if first, twice := lines[c.ID()]; twice {
 				return errorAt(t.line, "the case at line %d is called %q too: give each a name of its own", first, c.Name)
 			}
-			lines[c.id()], s.Cases = t.line, append(s.Cases, c)
+			c.Dir, lines[c.ID()], p.Tasks = p.Dir, t.line, append(p.Tasks, c)
 		}
 	}
 	return nil
 }
 
-// readTop reads the suite's own keys, and returns the others: the defaults of all cases.
-func (s *Suite) readTop(top table) (defaults table, err error) {
-	own := map[string]any{
-		"build": (*script)(&s.Build.Args), "build-timeout": &s.Build.Timeout, "share": &s.Share, "limit": &s.Limits,
+// suiteOptions are the keys that belong to the whole suite.
+func suiteOptions(p *plan.Plan) []option.Def {
+	return []option.Def{
+		option.Script(&p.Build.Args, "build"), option.Duration(&p.Build.Timeout, "build-timeout", ""),
+		option.Paths(&p.Share, "share", ""), limitOption(&p.Limits),
 	}
-	inherited := new(spec).keys()
-	maps.DeleteFunc(inherited, func(name string, k key) bool { return name == "name" || name == "params" || k.isTarget })
+}
+
+// readTop reads the suite's own keys, and returns the others: the defaults of all cases.
+func readTop(p *plan.Plan, top table, kinds target.Kinds) (defaults table, err error) {
+	own, ofCases := suiteOptions(p), Keys(kinds)
+	inherited := slices.DeleteFunc(slices.Clone(ofCases), func(name string) bool {
+		def, _ := option.Find(kinds.Options(), name)
+		return name == "name" || name == "params" || def.IsSubject
+	})
 	defaults = table{values: make(map[string]any), lines: top.lines}
 	for _, name := range top.keys() {
-		if field, ok := own[name]; ok {
-			if err := (decoder{}).assign(field, top.values[name]); err != nil {
-				return defaults, errorAt(top.lineOf(name), "%s %w", name, err)
-			}
-		} else if _, ok := inherited[name]; ok {
+		switch {
+		case slices.Contains(namesOf(own), name):
+		case slices.Contains(inherited, name):
 			defaults.values[name] = top.values[name]
-		} else if _, ok := new(spec).keys()[name]; ok {
+		case slices.Contains(ofCases, name):
 			return defaults, errorAt(top.lineOf(name), "%s belongs to a case: put it below a line [[case]]", name)
-		} else {
-			known := slices.AppendSeq(slices.AppendSeq([]string{"case"}, maps.Keys(own)), maps.Keys(inherited))
-			return defaults, unknownKey(top, name, known)
+		default:
+			return defaults, unknownKey(top, name, slices.Concat([]string{"case"}, namesOf(own), inherited))
 		}
 	}
-	expandHomeIn(s.Share, s.Build.Args)
-	for i, path := range s.Share {
+	err = set(own, nil, top)
+	for _, def := range own {
+		def.ExpandHome()
+	}
+	for i, path := range p.Share {
 		if !filepath.IsAbs(path) {
-			s.Share[i] = filepath.Join(s.Dir, path)
+			p.Share[i] = filepath.Join(p.Dir, path)
 		}
 	}
-	return defaults, nil
+	return defaults, err
+}
+
+// set gives options the values that each of the tables has for them, in turn.
+func set(defs []option.Def, params option.Params, tables ...table) error {
+	for _, t := range tables {
+		for _, name := range t.keys() {
+			if def, ok := option.Find(defs, name); ok {
+				if err := def.Set(t.values[name], params); err != nil {
+					return errorAt(t.lineOf(name), "%s %w", name, err)
+				}
+			}
+		}
+	}
+	return nil
 }

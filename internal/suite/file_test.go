@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,24 +14,31 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
-	"pgregory.net/rapid"
 
 	"github.com/govgrind/govgrind/cycles"
+	"github.com/govgrind/govgrind/internal/counting"
 	"github.com/govgrind/govgrind/internal/hook"
-	"github.com/govgrind/govgrind/internal/testenv"
+	"github.com/govgrind/govgrind/internal/native"
+	"github.com/govgrind/govgrind/internal/option"
+	"github.com/govgrind/govgrind/internal/plan"
+	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/internal/target/all"
+	"github.com/govgrind/govgrind/internal/target/command"
+	"github.com/govgrind/govgrind/internal/target/cxx"
+	"github.com/govgrind/govgrind/internal/target/gobench"
+	"github.com/govgrind/govgrind/internal/target/python"
 	"github.com/govgrind/govgrind/result"
-	"github.com/govgrind/govgrind/timer"
 )
 
-func load(t testing.TB, text string) (*Suite, error) {
+func load(t testing.TB, text string) (*plan.Plan, error) {
 	path := filepath.Join(t.TempDir(), FileName)
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	return Load(path)
+	return Load(path, all.Kinds())
 }
 
-func mustLoad(t testing.TB, text string) *Suite {
+func mustLoad(t testing.TB, text string) *plan.Plan {
 	t.Helper()
 	s, err := load(t, text)
 	if err != nil {
@@ -41,7 +47,7 @@ func mustLoad(t testing.TB, text string) *Suite {
 	return s
 }
 
-func names(cases []*Case) (names []string) {
+func names(cases []*plan.Task) (names []string) {
 	for _, c := range cases {
 		names = append(names, c.Name)
 	}
@@ -49,64 +55,95 @@ func names(cases []*Case) (names []string) {
 }
 
 func TestFormatV1(t *testing.T) {
-	s, err := Load("../../testdata/formats/v1/govgrind.toml")
+	s, err := Load("../../testdata/formats/v1/govgrind.toml", all.Kinds())
 	if err != nil {
 		t.Fatal(err)
 	}
-	named := func(name string) result.Labels { return result.Labels{Name: name} }
-	parse := func(size string) timer.Target {
-		args := []string{"./parser", "--size", size, "${HOME}"}
-		return timer.Command{Labels: named("parse/" + size), Args: args, Stdin: "input-" + size + ".txt", Only: "parse*"}
+	parse := func(size string) target.Spec {
+		return &command.Spec{Args: []string{"./parser", "--size", size, "${HOME}"}, Stdin: "input-" + size + ".txt", Only: "parse*"}
 	}
-	var targets []timer.Target
-	for _, c := range s.Cases {
-		targets = append(targets, c.Targets...)
+	var specs []target.Spec
+	var named []string
+	for _, task := range s.Tasks {
+		specs, named = append(specs, task.Targets[0].Spec), append(named, task.Targets[0].Name)
 	}
-	first, sort, start := s.Cases[0], s.Cases[2], s.Cases[7]
+	first, sort, start := s.Tasks[0], s.Tasks[2], s.Tasks[7]
 	for what, pair := range map[string][2]any{
-		"targets": {targets, []timer.Target{
+		"specs": {specs, []target.Spec{
 			parse("10"), parse("1000"),
-			timer.Python{
-				Labels: result.Labels{Name: "sort", Label: "sorting", SubLabel: "list", Description: "ascending", Variant: "main"},
-				Stmt:   "sorted(xs)", Setup: "xs = list(range(n))", Pickle: "data/globals.pickle",
+			&python.Spec{
+				Stmt: "sorted(xs)", Setup: "xs = list(range(n))", Pickle: "data/globals.pickle",
 				Globals:     map[string]json.RawMessage{"n": []byte("1000"), "scale": []byte("2.0"), "words": []byte(`["a"]`)},
 				Interpreter: ".venv/bin/python", Frames: true,
 			},
-			timer.Python{Labels: named("train.py"), File: "train.py"},
-			timer.CPP{
-				Labels: named("keep(std::to_string(n))"), Stmt: "keep(std::to_string(n))", Setup: "int n = 12345;",
+			&python.Spec{File: "train.py"},
+			&cxx.Spec{
+				Kind: result.CPP, Stmt: "keep(std::to_string(n))", Setup: "int n = 12345;",
 				GlobalSetup: "#include <string>", Compiler: "clang++", CFlags: []string{"-O3", "-DNAME=a b"}, LDFlags: []string{"-lm"},
 			},
-			timer.C{Labels: named("keep(1)"), Stmt: "keep(1)"},
-			timer.Go{Package: "./...", Bench: "Parse", Flags: []string{"-tags", "fast"}, GC: true},
-			timer.Command{Labels: named("start"), Args: []string{"./server", "--once"}},
+			&cxx.Spec{Kind: result.C, Stmt: "keep(1)"},
+			&gobench.Spec{Package: "./...", Bench: "Parse", Flags: []string{"-tags", "fast"}, GC: true},
+			&command.Spec{Args: []string{"./server", "--once"}},
 		}},
-		"build":  {s.Build, Build{Args: Shell("make -s"), Dir: s.Dir, Timeout: 10 * time.Minute}},
+		"names": {named, []string{"parse/10", "parse/1000", "sort", "train.py", "keep(std::to_string(n))", "keep(1)", "", "start"}},
+		"labels": {sort.Targets[0].Labels, result.Labels{
+			Name: "sort", Label: "sorting", SubLabel: "list", Description: "ascending", Variant: "main",
+		}},
+		"build":  {s.Build, plan.Build{Args: option.Shell("make -s"), Dir: s.Dir, Timeout: 10 * time.Minute}},
 		"share":  {s.Share, []string{filepath.Join(s.Dir, "data")}},
-		"limits": {fmt.Sprint(s.limitsOf(first), s.limitsOf(sort), s.limitsOf(start)), "[Ir=500] [2% time=10%] [time=10%]"},
-		"check":  {first.check, check{[]string{"./parser", "--self-test"}, 3, new(1e-5), new(1.0), nil}},
-		"case":   {[]any{first.Params["size"], sort.Stage, start.Count, start.Time}, []any{"10", "fit", false, true}},
-		"command": {first.Timer, timer.Timer{
-			Env: []string{"MODE=fast", "SIZE=10"}, InheritEnv: true, Timeout: 600 * time.Second,
-			Counting: timer.CountOptions{Cycles: new(false)},
+		"limits": {fmt.Sprint(s.LimitsOf(first), s.LimitsOf(sort), s.LimitsOf(start)), "[Ir=500] [2% time=10%] [time=10%]"},
+		"check": {first.Check, plan.Check{
+			Args: []string{"./parser", "--self-test"}, Runs: 3, MaxDelta: new(1e-5), TotalDelta: new(1.0),
 		}},
-		"snippet": {sort.Timer, timer.Timer{
-			Number: 100, Threads: 2, Warmup: new(0), Env: []string{"MODE=fast"}, Timeout: time.Minute,
-			Counting: timer.CountOptions{
-				NoBaseline: true, Repeats: 2, Stacks: true, CacheSim: true, BranchSim: true, Cycles: new(false),
-				Valgrind: "/opt/valgrind/bin/valgrind", ValgrindArgs: []string{"--cacheuse=yes"},
-			},
+		"case": {[]any{first.Params["size"], sort.Stage, start.Count, start.Time}, []any{"10", "fit", false, true}},
+		"settings": {[]target.Settings{first.Settings, sort.Settings}, []target.Settings{
+			{Dir: s.Dir, Env: []string{"MODE=fast", "SIZE=10"}, InheritEnv: true, Timeout: 600 * time.Second},
+			{Dir: s.Dir, Number: 100, Threads: 2, Warmup: new(0), Env: []string{"MODE=fast"}, Timeout: time.Minute},
 		}},
-		"timing": {start.Timer.Timing, timer.TimeOptions{
-			Clock: cycles.Wall, Runs: 5, Limit: 3 * time.Second, CPUs: []int{0, 1}, Prepare: "rm -f db", Cleanup: "sync",
+		"counting": {sort.Counting, counting.Options{
+			NoBaseline: true, Repeats: 2, Stacks: true, CacheSim: true, BranchSim: true, Cycles: new(false),
+			Valgrind: "/opt/valgrind/bin/valgrind", ValgrindArgs: []string{"--cacheuse=yes"},
 		}},
-		"hooks": {[]hook.Options{sort.hooks, start.hooks}, []hook.Options{
-			{ITT: true}, {Before: "echo before", After: "echo after", RecordMemory: true, EMON: true},
+		"timing": {[]native.Options{sort.Timing, start.Timing}, []native.Options{
+			{ITT: true},
+			{Clock: cycles.Wall, Runs: 5, Limit: 3 * time.Second, CPUs: []int{0, 1}, Prepare: "rm -f db", Cleanup: "sync"},
 		}},
+		"hooks": {start.Hooks, hook.Options{Before: "echo before", After: "echo after", RecordMemory: true, EMON: true}},
 	} {
-		if difference := cmp.Diff(pair[1], pair[0], cmp.AllowUnexported(check{}), cmpopts.EquateEmpty()); difference != "" {
+		if difference := cmp.Diff(pair[1], pair[0], cmpopts.EquateEmpty()); difference != "" {
 			t.Errorf("%s (-want +got):\n%s", what, difference)
 		}
+	}
+}
+
+func TestKeysThatTheFirstFormatIgnoredGetAWarning(t *testing.T) {
+	s := mustLoad(t, `number = 7
+		case = [
+			{command = "a", only = "main", measure = ["time"]},
+			{command = "b", number = 3},
+			{python = "c", prepare = "x", measure = ["time"]},
+		]`)
+	var got []string
+	for _, task := range s.Tasks {
+		got = append(got, fmt.Sprint(task.Number, task.Targets[0].Warnings))
+	}
+	if difference := cmp.Diff([]string{
+		`0 [{ignored-key the key only is ignored, since it goes with "count" in measure}]`,
+		"3 []",
+		"7 [{ignored-key the key prepare is ignored, since it goes with command}]",
+	}, got); difference != "" {
+		t.Error(difference)
+	}
+}
+
+func TestAStarterKeepsWhatWasFoundAsText(t *testing.T) {
+	const awkward = "./a \"b\" \\ <\x01é>"
+	text, err := Starter([]target.Found{{Keys: [][2]string{{"go", awkward}}, Build: "make '\"'"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if s := mustLoad(t, text); s.Tasks[0].Targets[0].Spec.Name() != awkward || s.Build.Args[2] != "make '\"'" {
+		t.Errorf("the file is\n%s", text)
 	}
 }
 
@@ -125,7 +162,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"[case]\nname = 'x'":                           ":1: write [[case]]",
 		ok + "[[case]]\nname = 'x'":                    ":3: this case has nothing to measure",
 		ok + "python = 'x'":                            ":3: a case has one target",
-		ok + "setup = 'x'":                             ":3: setup goes with python or",
+		ok + "setup = 'x'":                             ":3: setup goes with python, python-file",
 		ok + "before = 'x'":                            `:3: before goes with "time" in measure`,
 		ok + "max-delta = 1":                           ":3: max-delta goes with check",
 		ok + "measure = ['speed']":                     ":3: measure must list",
@@ -152,9 +189,9 @@ func TestAFileReadsAlikeHoweverItWasSaved(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := timer.Python{Labels: result.Labels{Name: "é"}, Stmt: "a\nb"}
+	want := &python.Spec{Stmt: "a\nb"}
 	for _, saved := range []string{"\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), wide} {
-		if got := mustLoad(t, saved).Cases[0].Targets[0]; !cmp.Equal(got, want) {
+		if got := mustLoad(t, saved).Tasks[0].Targets[0]; got.Name != "é" || !cmp.Equal(got.Spec, want) {
 			t.Errorf("%q gave %+v", saved, got)
 		}
 	}
@@ -169,24 +206,13 @@ func TestParameters(t *testing.T) {
 		n = [1, 20]
 		x = [2.0, "${n}"]
 		fixed = true`)
-	if got, want := names(s.Cases), []string{"f/1/x=2.0", "f/1/x=${n}", "f/20/x=2.0", "f/20/x=${n}"}; !slices.Equal(got, want) {
+	if got, want := names(s.Tasks), []string{"f/1/x=2.0", "f/1/x=${n}", "f/20/x=2.0", "f/20/x=${n}"}; !slices.Equal(got, want) {
 		t.Fatalf("the names are %q, want %q", got, want)
 	}
-	last := s.Cases[3]
-	if stmt := last.Targets[0].(timer.Python).Stmt; stmt != "f(20, ${n}, '${other}')" || last.Timer.Number != 20 {
-		t.Errorf("the last case runs %s %d times", stmt, last.Timer.Number)
+	last := s.Tasks[3]
+	if stmt := last.Targets[0].Spec.(*python.Spec).Stmt; stmt != "f(20, ${n}, '${other}')" || last.Number != 20 {
+		t.Errorf("the last case runs %s %d times", stmt, last.Number)
 	}
-}
-
-func TestAParameterStaysOneWordOfShell(t *testing.T) {
-	testenv.Check(t, func(t *rapid.T) {
-		value := rapid.StringOf(rapid.RuneFrom([]rune("a '\"\\$`*;\n{}"))).Draw(t, "value")
-		line := decoder{params: map[string]any{"v": value}}.fillShell(`printf '[%s]' ${v} "<${v}>" '(${v})' \"${v}`)
-		got, err := exec.Command("sh", "-c", line).Output()
-		if want := fmt.Sprintf(`[%s][<%[1]s>][(%[1]s)]["%[1]s]`, value); err != nil || string(got) != want {
-			t.Fatalf("%s printed %q, %v", line, got, err)
-		}
-	})
 }
 
 func TestShardsCoverTheSelectionOnce(t *testing.T) {
@@ -195,10 +221,10 @@ func TestShardsCoverTheSelectionOnce(t *testing.T) {
 		var all []string
 		for shard := 1; shard <= shards; shard++ {
 			s := mustLoad(t, text)
-			if err := s.Select(Selection{regexp.MustCompile("[^3]"), shard, shards}); err != nil {
+			if err := s.Select(plan.Selection{Run: regexp.MustCompile("[^3]"), Shard: shard, Shards: shards}); err != nil {
 				t.Fatal(err)
 			}
-			all = append(all, names(s.Cases)...)
+			all = append(all, names(s.Tasks)...)
 		}
 		if slices.Sort(all); strings.Join(all, "") != "124567" {
 			t.Errorf("%d shards ran %q", shards, all)
@@ -207,22 +233,22 @@ func TestShardsCoverTheSelectionOnce(t *testing.T) {
 }
 
 func TestTheStartersExamplesLoad(t *testing.T) {
-	uncommented := regexp.MustCompile(`(?m)^# (\[\[|[\w-]+ = )`).ReplaceAllString(Starter, "$1")
-	if s := mustLoad(t, uncommented); len(s.Cases) != 5 || s.Build.Args == nil {
-		t.Errorf("the cases are %q", names(s.Cases))
+	uncommented := regexp.MustCompile(`(?m)^# (\[\[|[\w-]+ = )`).ReplaceAllString(Sample, "$1")
+	if s := mustLoad(t, uncommented); len(s.Tasks) != 5 || s.Build.Args == nil {
+		t.Errorf("the cases are %q", names(s.Tasks))
 	}
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add(Starter)
+	f.Add(Sample)
 	f.Add("case = [{command = 'a', params = {n = [1, 2]}}]\n[case.x]\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		var s Suite
-		if s.parse([]byte(text)) != nil {
+		var s plan.Plan
+		if parse(&s, []byte(text), all.Kinds()) != nil {
 			return
 		}
-		for _, c := range s.Cases {
-			if len(c.Targets) != 1 || c.Targets[0] == nil || c.Name == "" {
+		for _, c := range s.Tasks {
+			if len(c.Targets) != 1 || c.Targets[0].Spec == nil || c.Name == "" {
 				t.Errorf("the case %q has the targets %v", c.Name, c.Targets)
 			}
 		}
@@ -231,16 +257,16 @@ func FuzzParse(f *testing.F) {
 
 func TestALeadingTildeIsTheHome(t *testing.T) {
 	t.Setenv("HOME", "/my home")
-	var s Suite
-	if err := s.parse([]byte(`build = "~/make"
+	var s plan.Plan
+	if err := parse(&s, []byte(`build = "~/make"
 share = ["~/data"]
-case = [{command = "~/app ~/in a~/b"}, {python = "~/x", interpreter = "~/python"}]`)); err != nil {
+case = [{command = "~/app ~/in a~/b"}, {python = "~/x", interpreter = "~/python"}]`), all.Kinds()); err != nil {
 		t.Fatal(err)
 	}
-	command, python := s.Cases[0].Targets[0].(timer.Command), s.Cases[1].Targets[0].(timer.Python)
-	texts := []string{command.Name, python.Stmt, python.Interpreter}
+	command, python := s.Tasks[0].Targets[0].Spec.(*command.Spec), s.Tasks[1].Targets[0].Spec.(*python.Spec)
+	texts := []string{s.Tasks[0].Name, python.Stmt, python.Interpreter}
 	got := fmt.Sprintf("%q", slices.Concat(s.Build.Args[2:], s.Share, command.Args, texts))
-	if got != `["~/make" "/my home/data" "/my home/app" "/my home/in" "a~/b" "~/app ~/in a~/b" "~/x" "/my home/python"]` {
+	if got != `[" ~/make" "/my home/data" "/my home/app" "/my home/in" "a~/b" "~/app ~/in a~/b" "~/x" "/my home/python"]` {
 		t.Errorf("got %s", got)
 	}
 }

@@ -1,8 +1,43 @@
 package suite
 
-import _ "embed"
+import (
+	_ "embed"
+	"encoding/json"
+	"slices"
+	"strings"
+	"text/template"
 
-// GoStarter is the suite file for a Go module that has benchmarks.
-//
-//go:embed starter_go.toml
-var GoStarter string
+	"github.com/govgrind/govgrind/internal/target"
+)
+
+var (
+	// Sample is a suite file that runs anywhere, and measures none of the user's code.
+	//
+	//go:embed starter.toml
+	Sample string
+	//go:embed found.toml
+	foundTemplate string
+)
+
+// Starter returns a suite file that measures what a project was found to have.
+func Starter(found []target.Found) (string, error) {
+	var builds []string
+	for _, f := range found {
+		if f.Build != "" && !slices.Contains(builds, f.Build) {
+			builds = append(builds, f.Build)
+		}
+	}
+	var text strings.Builder
+	file := template.Must(template.New("").Funcs(template.FuncMap{"quote": quote}).Parse(foundTemplate))
+	err := file.Execute(&text, map[string]any{"Build": strings.Join(builds, " && "), "Found": found})
+	return text.String(), err
+}
+
+// quote writes a TOML string. Each JSON string is one.
+func quote(text string) (string, error) {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(text)
+	return strings.TrimSpace(quoted.String()), err
+}

@@ -62,3 +62,14 @@ func RecordSnippet(dump *valgrind.Dump, forks bool, edit valgrind.Editor) (*Reco
 	}
 	return recording, nil
 }
+
+// OneLine names a statement by joining its lines.
+func OneLine(stmt string) string {
+	var lines []string
+	for line := range strings.Lines(stmt) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, " ⏎ ")
+}

@@ -12,11 +12,11 @@ import (
 // ErrSkipped marks a case that declined to run. It is reported, and is no failure.
 var ErrSkipped = errors.New("skipped")
 
-// A Target is what the user asked to measure.
-type Target interface {
-	// Prepare builds what the target needs, and returns its cases: one for a command or a
-	// snippet, one for each Go benchmark.
-	Prepare(ctx context.Context, ws *Workspace) ([]Case, error)
+// Fail records in a result why its case has no figures, if err is not nil.
+func Fail(r *result.Result, err error) {
+	if err != nil {
+		r.Error, r.Skipped = err.Error(), errors.Is(err, ErrSkipped)
+	}
 }
 
 // A Case gives one result. Its methods may be called concurrently.
@@ -44,9 +44,16 @@ type Prober interface {
 	Probe(ctx context.Context) (number int64, err error)
 }
 
+// A Reviewer is a Case that looks at its finished count, to warn of what only that shows.
+type Reviewer interface {
+	Review(r *result.Result)
+}
+
 // A Description identifies a case.
 type Description struct {
-	Kind    result.Kind
+	// Kind is empty for a case whose kind is that of its target.
+	Kind result.Kind
+	// Name and Package are empty unless the case is one of a target's benchmarks.
 	Name    string
 	Package string
 	// Harness says that the case is a loop around a statement, not a whole process.

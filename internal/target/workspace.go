@@ -2,26 +2,46 @@ package target
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/govgrind/govgrind/internal/host"
+	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/valgrind"
 )
 
-// A Workspace is what all the targets of one call share.
+// DefaultTimeout is how long a case may take, unless the user says otherwise.
+const DefaultTimeout = 600 * time.Second
+
+// Settings are the user's choices for a workspace. They are documented in package timer.
+type Settings struct {
+	Number     int64
+	Threads    int
+	Warmup     *int
+	Dir        string
+	Env        []string
+	InheritEnv bool
+	Timeout    time.Duration
+}
+
+// A Workspace is what the targets that are measured together share.
 type Workspace struct {
+	// Number is how many iterations the user wants measured together, or 0.
+	Number int64
 	// Dir is the absolute path of the folder in which targets are built and run.
 	Dir string
-	// Temp is a folder that is removed when the call ends.
+	// Temp is a folder that is removed when the workspace is closed.
 	Temp string
-	// Cache is a folder that outlives the call. Other processes use it at the same time.
+	// Cache is a folder that outlives the workspace. Other processes use it at the same time.
 	Cache string
 	// Env is the environment of measured processes. Build tools get the user's own.
 	Env Environment
@@ -43,6 +63,46 @@ type Workspace struct {
 
 	mu     sync.Mutex
 	shared map[any]any
+	temp   io.Closer
+}
+
+// NewWorkspace returns a workspace without Valgrind. The caller must close it.
+func NewWorkspace(s Settings, output io.Writer, progress func(step string)) (ws *Workspace, err error) {
+	if runtime.GOOS != "linux" {
+		return nil, errors.New("measuring needs Linux; results recorded there can be read on any system")
+	}
+	if s.Number < 0 || s.Threads < 0 || s.Timeout < 0 || s.Warmup != nil && *s.Warmup < 0 {
+		return nil, errors.New("the number, threads, warm-up and timeout cannot be negative")
+	}
+	ws = &Workspace{
+		Number: s.Number, Threads: max(s.Threads, 1), Warmup: *cmp.Or(s.Warmup, new(-1)),
+		Timeout: cmp.Or(s.Timeout, DefaultTimeout), Output: output, Progress: progress,
+	}
+	if ws.Env, err = NewEnvironment(s.Env, s.InheritEnv, ws.Threads); err != nil {
+		return nil, err
+	}
+	if ws.Dir, err = filepath.Abs(s.Dir); err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(ws.Dir); err != nil {
+		return nil, err
+	}
+	temp, err := proc.NewTempDir()
+	if err != nil {
+		return nil, err
+	}
+	ws.Temp, ws.Cache, ws.temp = temp.Path, host.CacheDir(temp.Path), temp
+	return ws, nil
+}
+
+// Bounded returns a context that ends after the timeout, with TimedOut as its cause.
+func (ws *Workspace) Bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, ws.Timeout, ws.TimedOut())
+}
+
+// TimedOut returns the error of a step that took longer than the timeout.
+func (ws *Workspace) TimedOut() error {
+	return fmt.Errorf("timed out after %v: allow more with --timeout", ws.Timeout)
 }
 
 // Shared returns the workspace's value for key, which the first call creates.
@@ -64,7 +124,7 @@ func Shared[T any](ws *Workspace, key any, create func() (T, error)) (T, error) 
 	return value, nil
 }
 
-// Close closes the shared values.
+// Close closes the shared values, and removes the temporary folder.
 func (ws *Workspace) Close() error {
 	var errs []error
 	for _, value := range ws.shared {
@@ -72,7 +132,7 @@ func (ws *Workspace) Close() error {
 			errs = append(errs, closer.Close())
 		}
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, ws.temp.Close())...)
 }
 
 // Identity holds all of the workspace that a count depends on.

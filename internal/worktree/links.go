@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/govgrind/govgrind/internal/git"
+	"github.com/govgrind/govgrind/internal/host"
 )
 
 // relink points the links at or beneath path that lead into the user's tree at this one.
@@ -21,7 +21,7 @@ func (t *Tree) relink(path string) error {
 		if err != nil || !filepath.IsAbs(target) {
 			return err
 		}
-		for _, name := range []string{target, git.RealPath(target)} {
+		for _, name := range []string{target, host.RealPath(target)} {
 			if moved := t.Translate(name); moved != name {
 				return errors.Join(os.Remove(file), os.Symlink(moved, file))
 			}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/govgrind/govgrind/internal/git"
+	"github.com/govgrind/govgrind/internal/host"
 )
 
 // Translate returns text with each absolute path into the user's tree led into this one.
@@ -68,7 +69,7 @@ func (t *Tree) Bypasses(path string) bool {
 func pathsInto(root string) *regexp.Regexp {
 	names := regexp.QuoteMeta(root)
 	if shown, err := os.Getwd(); err == nil {
-		if below, inside := strings.CutPrefix(git.RealPath(shown), root); inside && strings.HasSuffix(shown, below) {
+		if below, inside := strings.CutPrefix(host.RealPath(shown), root); inside && strings.HasSuffix(shown, below) {
 			names += "|" + regexp.QuoteMeta(strings.TrimSuffix(shown, below))
 		}
 	}

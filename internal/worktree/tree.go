@@ -17,6 +17,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/govgrind/govgrind/internal/git"
+	"github.com/govgrind/govgrind/internal/host"
 	"github.com/govgrind/govgrind/internal/proc"
 )
 
@@ -49,7 +50,7 @@ func Open(ctx context.Context, repo git.Repo) (*Tree, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.slot, t.lock = git.RealPath(temp.Path), temp
+		t.slot, t.lock = host.RealPath(temp.Path), temp
 	}
 	t.Root = filepath.Join(t.slot, "src", filepath.Base(repo.Root))
 	return t, nil
@@ -60,7 +61,7 @@ func (t *Tree) takeSlot(dir string) error {
 		return err
 	}
 	for i := range slots {
-		slot := filepath.Join(git.RealPath(dir), fmt.Sprintf("%02d", i))
+		slot := filepath.Join(host.RealPath(dir), fmt.Sprintf("%02d", i))
 		if t.lock != nil && !exists(slot) {
 			continue
 		}

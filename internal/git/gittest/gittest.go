@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/govgrind/govgrind/internal/git"
+	"github.com/govgrind/govgrind/internal/host"
 	"github.com/govgrind/govgrind/internal/testenv"
 )
 
@@ -24,7 +25,7 @@ func New(t *testing.T, script string) git.Repo {
 		t.Fatal(err)
 	}
 	t.Setenv("GIT_CONFIG_GLOBAL", config)
-	repo := git.Repo{Root: git.RealPath(t.TempDir())}
+	repo := git.Repo{Root: host.RealPath(t.TempDir())}
 	Run(t, repo.Root, "git init -q -b main\n"+script)
 	return repo
 }

@@ -13,18 +13,17 @@ import (
 	"strings"
 
 	"github.com/govgrind/govgrind/internal/target"
-	"github.com/govgrind/govgrind/result"
 )
 
-// A Target is a command line.
-type Target struct {
+// A Spec is a command line.
+type Spec struct {
 	Args  []string
 	Stdin string
 	Only  string
 }
 
 type command struct {
-	Target
+	Spec
 	ws        *target.Workspace
 	path      string
 	nativeEnv []string
@@ -34,11 +33,11 @@ type command struct {
 }
 
 // Prepare finds the program and opens its input.
-func (t Target) Prepare(_ context.Context, ws *target.Workspace) ([]target.Case, error) {
+func (t Spec) Prepare(_ context.Context, ws *target.Workspace) ([]target.Case, error) {
 	if len(t.Args) == 0 {
 		return nil, errors.New("the command is empty")
 	}
-	c := &command{Target: t, ws: ws}
+	c := &command{Spec: t, ws: ws}
 	c.nativeEnv = slices.Clip(c.env().List())
 	var err error
 	if c.path, err = ws.LookPath(t.Args[0]); err != nil {
@@ -60,7 +59,7 @@ func (c *command) openInput() (*os.File, error) {
 }
 
 func (c *command) Describe() target.Description {
-	return target.Description{Kind: result.Command, Toolchain: map[string]string{"only": c.Only}}
+	return target.Description{Toolchain: map[string]string{"only": c.Only}}
 }
 
 func (c *command) Native(context.Context) (*exec.Cmd, error) {
@@ -92,8 +91,8 @@ func (c *command) connect(cmd *exec.Cmd) error {
 
 var plainWord = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
 
-// Quote writes a command line as a shell would read it.
-func Quote(args []string) string {
+// quote writes a command line as a shell would read it.
+func quote(args []string) string {
 	words := make([]string, len(args))
 	for i, arg := range args {
 		if words[i] = arg; !plainWord.MatchString(arg) {

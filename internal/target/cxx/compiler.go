@@ -33,7 +33,6 @@ const sourceRoot = "/govgrind-snippet"
 // A compiler is a C or C++ compiler with its flags.
 type compiler struct {
 	ws       *target.Workspace
-	kind     result.Kind
 	language string
 	path     string
 	version  string
@@ -48,9 +47,9 @@ type code struct{ globalSetup, setup, statement string }
 var linkerInput = regexp.MustCompile(`^(-l.+|[^-].*\.(c|cc|cpp|cxx|s|S|o|a|so))$`)
 
 // findCompiler also returns the files and libraries among the compiler's flags, which are for the linker.
-func findCompiler(ctx context.Context, ws *target.Workspace, t Target) (cc *compiler, inputs []string, err error) {
+func findCompiler(ctx context.Context, ws *target.Workspace, t Spec) (cc *compiler, inputs []string, err error) {
 	name, pkg := "cc", "gcc"
-	cc = &compiler{ws: ws, kind: t.Kind, language: "c", flags: []string{"-O2", "-g"}}
+	cc = &compiler{ws: ws, language: "c", flags: []string{"-O2", "-g"}}
 	if t.Kind == result.CPP {
 		name, pkg, cc.language = "c++", "g++", "c++"
 	}

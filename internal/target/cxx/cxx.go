@@ -19,8 +19,8 @@ import (
 // defaultWarmup is enough iterations for static initialisers and the allocator to settle.
 const defaultWarmup = 10
 
-// A Target is a statement, with what it needs.
-type Target struct {
+// A Spec is a statement, with what it needs.
+type Spec struct {
 	// Kind is result.C or result.CPP.
 	Kind        result.Kind
 	Stmt        string
@@ -38,7 +38,7 @@ type snippet struct {
 }
 
 // Prepare compiles the statement.
-func (t Target) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case, error) {
+func (t Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case, error) {
 	if ws.ITT {
 		t = t.withITT()
 	}
@@ -64,8 +64,16 @@ func (t Target) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Cas
 
 func (s *snippet) Describe() target.Description {
 	return target.Description{
-		Kind: s.kind, Harness: true, Baseline: s.identity, Warnings: s.warnings,
+		Harness: true, Baseline: s.identity, Warnings: s.warnings,
 		Toolchain: map[string]string{"compiler": s.version, "cflags": strings.Join(s.flags, " ")},
+	}
+}
+
+// Review implements target.Reviewer.
+func (*snippet) Review(r *result.Result) {
+	if r.Baseline != nil && r.Total["Ir"] < r.Number {
+		r.AddWarnings(result.Warningf("optimised-away", "the statement costs less than one instruction, so the compiler "+
+			"optimised it away: pass its result to keep(), as in keep(x * x)"))
 	}
 }
 

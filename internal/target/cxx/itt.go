@@ -8,7 +8,7 @@ import (
 
 // withITT returns the target with the flags that make the native harness mark ITT tasks.
 // Without VTune's or conda's variable, the library is left to the compiler's search path.
-func (t Target) withITT() Target {
+func (t Spec) withITT() Spec {
 	cflags, ldflags := []string{"-DGOVGRIND_ITT"}, []string{"-littnotify", "-ldl"}
 	for _, place := range []struct{ variable, include, lib string }{
 		{"VTUNE_PROFILER_DIR", "sdk/include", "sdk/lib64"},

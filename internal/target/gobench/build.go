@@ -24,7 +24,7 @@ var harnessMessage = regexp.MustCompile(`(?m)^# (runtime|testing)$`)
 // A builder builds the test binaries of one target.
 type builder struct {
 	ws        *target.Workspace
-	target    Target
+	target    Spec
 	toolchain *toolchain
 	selection *selection
 	dir       string
@@ -46,7 +46,7 @@ type binary struct {
 	empties map[emptyLoop]*profile
 }
 
-func newBuilder(ctx context.Context, ws *target.Workspace, t Target) (*builder, error) {
+func newBuilder(ctx context.Context, ws *target.Workspace, t Spec) (*builder, error) {
 	tc, err := findToolchain(ctx, ws)
 	if err != nil {
 		return nil, err

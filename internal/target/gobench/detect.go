@@ -6,11 +6,20 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/govgrind/govgrind/internal/target"
 )
 
-// HasBenchmarks reports whether dir holds a go.mod, and a benchmark in a package that "./..." matches.
+func detect(dir string) []target.Found {
+	if !hasBenchmarks(dir) {
+		return nil
+	}
+	return []target.Found{{What: "this module's Go benchmarks", Keys: [][2]string{{"go", "./..."}}}}
+}
+
+// hasBenchmarks reports whether dir holds a go.mod, and a benchmark in a package that "./..." matches.
 // It reads only files, so it needs no toolchain and downloads nothing.
-func HasBenchmarks(dir string) (found bool) {
+func hasBenchmarks(dir string) (found bool) {
 	if !isModule(dir) {
 		return false
 	}

@@ -21,8 +21,8 @@ import (
 // namesShown is how many benchmarks an error lists.
 const namesShown = 40
 
-// A Target is the benchmarks of some packages.
-type Target struct {
+// A Spec is the benchmarks of some packages.
+type Spec struct {
 	// Package holds patterns as go test takes them, separated by spaces. The default is ".".
 	Package string
 	// Bench selects benchmarks as go test's -bench does. The default is all of them.
@@ -35,7 +35,7 @@ type Target struct {
 
 // Prepare builds the packages and returns a case for each benchmark. A package that does not build,
 // and a benchmark that does not pass, are cases whose every run returns the reason.
-func (t Target) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case, error) {
+func (t Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case, error) {
 	t.Package, t.Bench = cmp.Or(strings.TrimSpace(t.Package), "."), cmp.Or(t.Bench, ".")
 	if _, err := regexp.Compile(t.Bench); err != nil {
 		return nil, fmt.Errorf("the pattern for benchmarks is not valid: %w", err)
@@ -68,7 +68,7 @@ func (t Target) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Cas
 }
 
 // noMatch lists what the pattern could have matched.
-func (t Target) noMatch(ctx context.Context, binaries []*binary) error {
+func (t Spec) noMatch(ctx context.Context, binaries []*binary) error {
 	var parents, children []string
 	for _, bin := range binaries {
 		suffix := ""

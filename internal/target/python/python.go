@@ -12,11 +12,10 @@ import (
 	"strings"
 
 	"github.com/govgrind/govgrind/internal/target"
-	"github.com/govgrind/govgrind/result"
 )
 
-// A Target is a statement or a script, with what it needs.
-type Target struct {
+// A Spec is a statement or a script, with what it needs.
+type Spec struct {
 	Stmt        string
 	File        string
 	Setup       string
@@ -35,7 +34,7 @@ type snippet struct {
 var identifier = regexp.MustCompile(`^[\pL_][\pL\pN\pM_]*$`)
 
 // Prepare finds the interpreter, and checks what can be checked without running the code.
-func (t Target) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case, error) {
+func (t Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case, error) {
 	request, err := t.request(ws)
 	if err != nil {
 		return nil, err
@@ -54,7 +53,7 @@ func (t Target) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Cas
 	return []target.Case{&snippet{python, request, t.Frames}}, nil
 }
 
-func (t Target) request(ws *target.Workspace) (r request, err error) {
+func (t Spec) request(ws *target.Workspace) (r request, err error) {
 	if t.File != "" && t.Stmt != "" {
 		return r, errors.New("give a statement or a file, not both")
 	}
@@ -84,7 +83,7 @@ func (t Target) request(ws *target.Workspace) (r request, err error) {
 
 func (s *snippet) Describe() target.Description {
 	about := target.Description{
-		Kind: result.Python, Harness: true,
+		Harness:   true,
 		Toolchain: map[string]string{"python": "CPython " + s.version},
 		Baseline:  fmt.Sprint(s.identity, s.frames, s.request.script != ""),
 	}

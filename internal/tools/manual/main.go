@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra/doc"
 
 	"github.com/govgrind/govgrind/internal/cli"
+	"github.com/govgrind/govgrind/internal/target/all"
 )
 
 func main() {
@@ -23,7 +24,7 @@ func main() {
 		}
 		return path
 	}
-	root := cli.Root()
+	root := cli.Root(all.Kinds())
 	root.DisableAutoGenTag = true
 	if err := errors.Join(
 		doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "govgrind", Manual: "govgrind"}, folder("man/man1")),

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/runner"
+	"github.com/govgrind/govgrind/internal/textfmt"
+	"github.com/govgrind/govgrind/result"
+)
+
+// resultFlags say what becomes of the results of count or suite.
+type resultFlags struct {
+	against againstFlags
+	view    viewFlags
+	output  outputFlags
+
+	// The rest is for suite alone.
+	csv       string
+	checkOnly bool
+	// keepFailures keeps a run in which no case gave figures, since a merge must not lose a shard.
+	keepFailures bool
+}
+
+func (f *resultFlags) register(flags *pflag.FlagSet) {
+	section(flags, comparingHeading, f.against.register)
+	section(flags, keepingHeading, f.output.register, f.view.register)
+}
+
+func (f *resultFlags) check() error {
+	return cmp.Or(f.view.check(), f.against.check(), f.against.diffFlags.check(&f.view), f.output.check(), checkWritable(f.csv))
+}
+
+func registerJobs(flags *pflag.FlagSet, jobs *int) {
+	flags.IntVarP(jobs, "jobs", "j", 1, "count `N` cases at once; timings still run alone")
+}
+
+func checkJobs(jobs int) error {
+	if jobs < 1 {
+		return usagef("--jobs must be at least 1")
+	}
+	return nil
+}
+
+// runner returns a runner that reports on standard error.
+func (a *app) runner(jobs int) *runner.Runner {
+	return &runner.Runner{
+		Jobs: jobs, Output: a.stderr.forTargets(), Progress: a.stderr.progress,
+		Log: func(step string) { a.stderr.line(textfmt.Shorten(step, textfmt.Width)) },
+	}
+}
+
+// conclude keeps and prints the results that a run finished before it ended with runErr, if any.
+func (a *app) conclude(ctx context.Context, results []*result.Result, runErr error, f *resultFlags) error {
+	if runErr != nil && len(results) == 0 {
+		return runErr
+	}
+	if ctx.Err() != nil {
+		for _, r := range results {
+			r.AddWarnings(result.Warningf("interrupted", "the run was interrupted, so it may lack cases"))
+		}
+	}
+	keepErr := cmp.Or(a.keepSuite(ctx, results, f), writeSuiteCSV(f.csv, results, nil))
+	var printErr error
+	switch {
+	case f.checkOnly && !f.view.json:
+		failed := a.announce(results)
+		printErr = cmp.Or(report.Checks(a.stdout, results), failed)
+	case len(results) == 0 && !f.view.json:
+		a.warn("this shard has no case")
+	case !f.against.markdown:
+		printErr = a.print(results, f.view)
+	}
+	return cmp.Or(keepErr, runErr, printErr)
+}
+
+func (a *app) keepSuite(ctx context.Context, results []*result.Result, f *resultFlags) error {
+	switch {
+	case f.keepFailures && f.output.path != "":
+		run := &result.Run{Created: time.Now().UTC(), Message: f.output.message, Results: results}
+		return a.record(context.WithoutCancel(ctx), run, f.output.path)
+	case f.checkOnly:
+		return nil // it would push a run with figures out of @1
+	}
+	return a.keep(ctx, f.output, results)
+}

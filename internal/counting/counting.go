@@ -1,0 +1,155 @@
+// Package counting counts a case under callgrind: it chooses the number of iterations, subtracts
+// the baseline, and repeats the count on request.
+package counting
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/govgrind/govgrind/baseline"
+	"github.com/govgrind/govgrind/internal/native"
+	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/internal/valgrind"
+	"github.com/govgrind/govgrind/result"
+)
+
+// defaultNumber is how many times a snippet runs, unless the user says otherwise.
+const defaultNumber = 100
+
+// Options are documented where they are promised, as timer.CountOptions.
+type Options struct {
+	NoBaseline   bool
+	Repeats      int
+	Stacks       bool
+	CacheSim     bool
+	BranchSim    bool
+	Cycles       *bool
+	Like         []*result.Result
+	Valgrind     string
+	ValgrindArgs []string
+}
+
+// A Counter counts the cases of one workspace. It is safe for concurrent use.
+type Counter struct {
+	ws        *target.Workspace
+	opts      Options
+	baselines *baseline.Cache
+}
+
+// New finds valgrind for a workspace. Call it before the workspace's targets are prepared.
+func New(ctx context.Context, ws *target.Workspace, opts Options) (_ *Counter, err error) {
+	ws.Valgrind, err = valgrind.Find(ctx, valgrind.Options{
+		Path: opts.Valgrind, CacheSim: opts.CacheSim, BranchSim: opts.BranchSim, Stacks: opts.Stacks,
+		Args: opts.ValgrindArgs,
+	})
+	return &Counter{ws, opts, baseline.NewCache(ws.Cache)}, err
+}
+
+// Count fills in a result's counts, or else its Error and nothing more.
+func (c *Counter) Count(ctx context.Context, measured target.Case, r *result.Result) {
+	filled := *r
+	if err := c.count(ctx, measured, &filled); err != nil {
+		target.Fail(r, err)
+	} else {
+		*r = filled
+	}
+}
+
+// WantsCycles reports whether a counted case is to be timed too.
+func (c *Counter) WantsCycles(measured target.Case) bool {
+	return *cmp.Or(c.opts.Cycles, new(measured.Describe().Harness))
+}
+
+// AddCycles times a counted case briefly. Nothing else should run meanwhile.
+func (c *Counter) AddCycles(ctx context.Context, measured target.Case, r *result.Result) {
+	c.ws.Progress("timing " + r.Name)
+	var err error
+	if r.Time, err = native.Briefly(ctx, c.ws, measured); err != nil {
+		r.AddWarnings(result.Warningf("no-cycles", "cycles were not measured: %v", err))
+	}
+}
+
+func (c *Counter) count(ctx context.Context, measured target.Case, r *result.Result) (err error) {
+	if r.Number, err = c.number(ctx, measured, r); err != nil {
+		return err
+	}
+	gross, empty, err := c.recordWithBaseline(ctx, measured, r.Number)
+	if err != nil {
+		return err
+	}
+	r.ExclusiveOnly, r.Inexact, r.Allocations = gross.ExclusiveOnly, gross.Inexact, gross.Allocations
+	r.AddWarnings(gross.Warnings...)
+	r.Toolchain["valgrind"] = c.ws.Valgrind.Version
+	r.Toolchain["valgrind_flags"] = strings.Join(c.ws.Valgrind.Flags, " ")
+	if err := r.SetCounts(gross.Files, empty); err != nil {
+		return err
+	}
+	if reviewer, ok := measured.(target.Reviewer); ok {
+		reviewer.Review(r)
+	}
+	if err := review(r); err != nil {
+		return err
+	}
+	return c.repeat(ctx, measured, r)
+}
+
+func (c *Counter) number(ctx context.Context, measured target.Case, r *result.Result) (int64, error) {
+	prober, probes := measured.(target.Prober)
+	like := slices.IndexFunc(c.opts.Like, func(other *result.Result) bool {
+		return other.Counted() && other.Package == r.Package && other.Name == r.Name
+	})
+	switch {
+	case !measured.Describe().Harness:
+		return max(c.ws.Number, 1), nil
+	case c.ws.Number == 0 && like >= 0:
+		return c.opts.Like[like].Number, nil
+	case c.ws.Number == 0 && probes:
+		ctx, cancel := c.ws.Bounded(ctx)
+		defer cancel()
+		return prober.Probe(ctx)
+	}
+	return cmp.Or(c.ws.Number, defaultNumber), nil
+}
+
+func (c *Counter) record(ctx context.Context, measured target.Case, job target.Job) (*target.Recording, error) {
+	ctx, cancel := c.ws.Bounded(ctx)
+	defer cancel()
+	return measured.Count(ctx, job)
+}
+
+// recordWithBaseline runs the case and its baseline, side by side where that is possible.
+func (c *Counter) recordWithBaseline(ctx context.Context, measured target.Case, number int64) (
+	gross *target.Recording, empty []result.File, err error,
+) {
+	if measured.Describe().Shaped {
+		if gross, err = c.record(ctx, measured, target.Job{Number: number}); err == nil {
+			empty, err = c.baseline(ctx, measured, target.Job{Number: number, Baseline: true, Shape: gross.Shape})
+		}
+		return gross, empty, err
+	}
+	var baselineErr error
+	var beside sync.WaitGroup
+	beside.Go(func() { empty, baselineErr = c.baseline(ctx, measured, target.Job{Number: number, Baseline: true}) })
+	gross, err = c.record(ctx, measured, target.Job{Number: number})
+	beside.Wait()
+	return gross, empty, cmp.Or(err, baselineErr)
+}
+
+func (c *Counter) baseline(ctx context.Context, measured target.Case, job target.Job) ([]result.File, error) {
+	harness := measured.Describe().Baseline
+	if harness == "" || c.opts.NoBaseline {
+		return nil, nil
+	}
+	key := baseline.Key{Number: job.Number, Threads: c.ws.Threads, Toolchain: c.ws.Identity() + harness + job.Shape}
+	return c.baselines.Get(key, func() ([]result.File, error) {
+		recording, err := c.record(ctx, measured, job)
+		if err != nil {
+			return nil, fmt.Errorf("the baseline failed: %w", err)
+		}
+		return recording.Files, nil
+	})
+}

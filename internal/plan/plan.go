@@ -1,0 +1,69 @@
+// Package plan says what is to be measured. A suite file gives a Plan, and the flags of count or
+// time give one Task. Both are read through the same options.
+package plan
+
+import (
+	"slices"
+	"time"
+
+	"github.com/govgrind/govgrind/diff"
+)
+
+// A Plan is a list of tasks, with the way to build what they run.
+type Plan struct {
+	// File is the absolute path of the suite file, if there is one.
+	File string
+	// FromFlags says that the tasks come from the command line, and only the rest from File.
+	FromFlags bool
+	// Dir is the absolute path of the folder in which the tasks run.
+	Dir   string
+	Build Build
+	// Share lists the absolute paths that a temporary tree takes from the user's.
+	Share []string
+	// Limits are those of the tasks that have none of their own.
+	Limits []diff.Limit
+	Tasks  []*Task
+
+	// Selection is the argument of Select, and unselected holds the tasks that it took out.
+	Selection  Selection
+	unselected []*Task
+}
+
+// A Build is the command that runs once in each tree, before any task.
+type Build struct {
+	// Args is empty if there is nothing to build.
+	Args []string
+	// Dir is the absolute path of the folder in which it runs.
+	Dir     string
+	Timeout time.Duration
+	// Fixed says that every revision is built this way, whatever its own suite file says.
+	Fixed bool
+}
+
+// Limited reports whether any case has a limit.
+func (p *Plan) Limited() bool {
+	return slices.ContainsFunc(p.Tasks, func(t *Task) bool { return len(p.LimitsOf(t)) > 0 })
+}
+
+// LimitsOf returns a case's own limits, or else the suite's without those that are meant for other
+// cases. One that fits no case stays, so that the comparison refuses it.
+func (p *Plan) LimitsOf(t *Task) []diff.Limit {
+	if t.Limits != nil {
+		return t.Limits
+	}
+	return slices.DeleteFunc(slices.Clone(p.Limits), func(limit diff.Limit) bool {
+		fits := func(t *Task) bool { return t.mayMeasure(limit.Event()) }
+		return !fits(t) && (slices.ContainsFunc(p.Tasks, fits) || slices.ContainsFunc(p.unselected, fits))
+	})
+}
+
+func (t *Task) mayMeasure(event string) bool {
+	switch counting := t.Counting; event {
+	case "time":
+		return t.Time
+	case "", "Ir":
+		return t.Count
+	default:
+		return t.Count && (counting.CacheSim || counting.BranchSim || len(counting.ValgrindArgs) > 0)
+	}
+}

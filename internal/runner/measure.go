@@ -1,0 +1,218 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/govgrind/govgrind/internal/counting"
+	"github.com/govgrind/govgrind/internal/hook"
+	"github.com/govgrind/govgrind/internal/host"
+	"github.com/govgrind/govgrind/internal/native"
+	"github.com/govgrind/govgrind/internal/plan"
+	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/result"
+)
+
+// A measurement is the work on one task. It holds one of the runner's jobs.
+type measurement struct {
+	*Runner
+	task     *plan.Task
+	analysis *hook.Analysis
+	// prefix starts its messages.
+	prefix string
+}
+
+// A subject is a case, with the target that gave it and the result that it fills.
+// If the target could not be prepared, Case is nil and the result holds the error.
+type subject struct {
+	target.Case
+	target *plan.Target
+	result *result.Result
+}
+
+func (m measurement) progress(step string) { m.tell(m.Progress, m.prefix+step) }
+
+// checkAndMeasure returns the task's results. Whatever went wrong is the Error of one or more of them.
+func (m measurement) checkAndMeasure(ctx context.Context) (results []*result.Result) {
+	var checked *result.Check
+	var err error
+	if len(m.task.Check.Args) > 0 {
+		m.machine.RLock()
+		m.progress("checking " + m.task.Name)
+		checked, err = runCheck(ctx, m.task, output{m.Runner})
+		m.machine.RUnlock()
+	}
+	if err == nil && !m.CheckOnly {
+		results, err = m.measure(ctx)
+	}
+	if len(results) == 0 && (err != nil || checked != nil) {
+		for i := range m.task.Targets {
+			results = append(results, m.newResult(&m.task.Targets[i], target.Description{}))
+		}
+	}
+	for _, r := range results {
+		if r.Check = checked; r.Error == "" && (ctx.Err() == nil || !r.Counted() && r.Time == nil) {
+			target.Fail(r, err)
+		}
+	}
+	if ctx.Err() != nil {
+		return slices.DeleteFunc(results, (*result.Result).Failed)
+	}
+	return results
+}
+
+// measure is described at Runner.Measure.
+func (m measurement) measure(ctx context.Context) (results []*result.Result, err error) {
+	var subjects []subject
+	if m.task.Count {
+		subjects, err = m.count(ctx)
+	}
+	if !m.task.Count {
+		subjects, err = m.time(ctx)
+	} else if m.task.Time && slices.ContainsFunc(subjects, func(s subject) bool { return s.result.Counted() }) {
+		var timed []subject
+		timed, err = m.time(ctx)
+		addTimings(subjects, timed, err)
+	}
+	for _, s := range subjects {
+		if ctx.Err() == nil && s.target.Review != nil {
+			s.target.Review(ctx, s.result)
+		}
+		if ctx.Err() == nil || s.result.Counted() || s.result.Time != nil {
+			results = append(results, s.result)
+		}
+	}
+	return results, cmp.Or(context.Cause(ctx), err)
+}
+
+// count counts one case after another unless there are several jobs, as cases may share files or ports.
+func (m measurement) count(ctx context.Context) ([]subject, error) {
+	ws, err := target.NewWorkspace(m.task.Settings, output{m.Runner}, m.progress)
+	if err != nil {
+		return nil, err
+	}
+	defer ws.Close()
+	counter, err := counting.New(ctx, ws, m.task.Counting)
+	if err != nil {
+		return nil, err
+	}
+	m.machine.RLock()
+	subjects := m.prepare(ctx, ws)
+	m.machine.RUnlock()
+	m.divide(ctx, len(subjects), func(i int) {
+		if s := subjects[i]; s.Case != nil {
+			m.machine.RLock()
+			defer m.machine.RUnlock()
+			m.progress(step("counting", subjects, i))
+			counter.Count(ctx, s.Case, s.result)
+		}
+	})
+	for _, s := range subjects {
+		if s.result.Counted() && counter.WantsCycles(s.Case) && ctx.Err() == nil {
+			m.machine.Lock()
+			counter.AddCycles(ctx, s.Case, s.result)
+			m.machine.Unlock()
+		}
+	}
+	return subjects, nil
+}
+
+func (m measurement) time(ctx context.Context) (subjects []subject, cleanupErr error) {
+	m.machine.Lock()
+	defer m.machine.Unlock()
+	ws, err := target.NewWorkspace(m.task.Settings, output{m.Runner}, m.progress)
+	if err != nil {
+		return nil, err
+	}
+	defer ws.Close()
+	opts := m.task.Timing
+	if err := m.analysis.Install(&opts, m.task.Hooks, ws.Dir); err != nil {
+		return nil, err
+	}
+	timer, err := native.New(ws, opts)
+	if err != nil {
+		return nil, err
+	}
+	subjects = m.prepare(ctx, ws)
+	for i, s := range subjects {
+		if s.Case != nil {
+			target.Fail(s.result, validate(opts, s.target.Kind))
+		}
+		if ctx.Err() == nil {
+			m.progress(step("timing", subjects, i))
+			cleanupErr = errors.Join(cleanupErr, timer.Time(ctx, s.Case, s.result, len(subjects)))
+		}
+	}
+	return subjects, cleanupErr
+}
+
+// validate refuses the options of a timing that a kind of target would ignore.
+func validate(opts native.Options, kind *target.Kind) error {
+	switch {
+	case opts.Prepare+opts.Cleanup != "" && !slices.Contains(kind.Takes, "prepare"):
+		return errors.New("--prepare and --cleanup go with a command: a statement has --setup")
+	case opts.ITT && !slices.Contains(kind.Takes, "itt"):
+		return fmt.Errorf("--itt marks Python, C and C++ statements, not a %s target", kind.Name)
+	}
+	return nil
+}
+
+// addTimings gives each counted result what its timing measured, or the reason why that failed.
+func addTimings(counted, timed []subject, err error) {
+	for _, s := range counted {
+		r := s.result
+		switch i := slices.IndexFunc(timed, func(t subject) bool { return t.result.ID() == r.ID() }); {
+		case r.Error != "":
+		case i < 0:
+			r.Error = "the timing failed: " + cmp.Or(err, errors.New("it gave no result")).Error()
+		case timed[i].result.Failed():
+			r.Error = "the timing failed: " + timed[i].result.Error
+		default:
+			r.Time = timed[i].result.Time
+			r.AddWarnings(timed[i].result.CodedWarnings()...)
+		}
+	}
+}
+
+// prepare builds the task's targets, and returns their cases in order.
+func (m measurement) prepare(ctx context.Context, ws *target.Workspace) (subjects []subject) {
+	for i := range m.task.Targets {
+		t := &m.task.Targets[i]
+		bounded, cancel := ws.Bounded(ctx)
+		if t.Kind.Benchmarks {
+			bounded = ctx
+		}
+		cases, err := t.Spec.Prepare(bounded, ws)
+		if cancel(); err != nil {
+			r := m.newResult(t, target.Description{})
+			r.Error = err.Error()
+			subjects = append(subjects, subject{nil, t, r})
+		}
+		for _, c := range cases {
+			about := c.Describe()
+			r := m.newResult(t, about)
+			r.Toolchain = map[string]string{"cpu": host.CPUFeatures()}
+			maps.Copy(r.Toolchain, about.Toolchain)
+			subjects = append(subjects, subject{c, t, r})
+		}
+	}
+	return subjects
+}
+
+func (m measurement) newResult(t *plan.Target, about target.Description) *result.Result {
+	r := t.NewResult(about)
+	r.Threads, r.Stage, r.Params = max(m.task.Threads, 1), m.task.Stage, m.task.Params
+	return r
+}
+
+// step describes the work on one of the subjects, for Progress.
+func step(verb string, subjects []subject, i int) string {
+	if len(subjects) == 1 {
+		return verb + " " + subjects[i].result.Name
+	}
+	return fmt.Sprintf("%s %d/%d: %s", verb, i+1, len(subjects), subjects[i].result.Name)
+}

@@ -1,0 +1,21 @@
+// Package all lists the kinds of target. A new kind is a folder beside this one, and a line here.
+package all
+
+import (
+	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/internal/target/command"
+	"github.com/govgrind/govgrind/internal/target/cxx"
+	"github.com/govgrind/govgrind/internal/target/gobench"
+	"github.com/govgrind/govgrind/internal/target/python"
+)
+
+// Kinds returns every kind of target.
+func Kinds() target.Kinds {
+	return target.Kinds{
+		command.Kind,
+		python.Kind,
+		cxx.CPP,
+		cxx.C,
+		gobench.Kind,
+	}
+}

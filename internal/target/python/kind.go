@@ -1,0 +1,32 @@
+package python
+
+import (
+	"github.com/govgrind/govgrind/internal/option"
+	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/result"
+)
+
+// Kind is the kind of a Python statement or script.
+var Kind = &target.Kind{
+	Name: result.Python, Title: "Python", New: func() target.Spec { return new(Spec) }, Takes: []string{"itt"},
+	Checkup: target.Checkup{Name: "Python", Tool: "python", Sample: func() target.Spec { return &Spec{Stmt: "pass"} }},
+}
+
+// Options implements target.Spec.
+func (t *Spec) Options() []option.Def {
+	return []option.Def{
+		option.Code(&t.Stmt, "python", "measure a Python `STMT`; repeat it to compare several").Subject(),
+		option.Path(&t.File, "python-file", "measure a whole Python `FILE`").Subject(),
+		target.SetupOption(&t.Setup),
+		option.JSONVariables(&t.Globals, "global", "set a variable, as `NAME=JSON`"),
+		option.Path(&t.Pickle, "globals", "load a pickled dict of variables from `FILE`"),
+		option.Tool(&t.Interpreter, "interpreter", "use the Python at `PATH` (default python3)"),
+		option.Bool(&t.Frames, "python-frames", "name Python's own functions (CPython 3.12 and later)").For(option.Count),
+	}
+}
+
+// Name implements target.Spec.
+func (t *Spec) Name() string { return t.File + target.OneLine(t.Stmt) }
+
+// IsScript implements target.Script.
+func (t *Spec) IsScript() bool { return t.File != "" }

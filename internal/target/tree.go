@@ -1,0 +1,62 @@
+package target
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/govgrind/govgrind/internal/worktree"
+	"github.com/govgrind/govgrind/result"
+)
+
+// A Tree is a temporary copy of the user's checkout, which holds one built revision. Any path that
+// still pointed into the checkout would give every revision the same code, and hide each change.
+// The paths in a Spec's options are rewritten for it; the interfaces below do the rest.
+type Tree struct {
+	*worktree.Tree
+	// Dir is the folder of the copy in which the cases run.
+	Dir string
+	// Known lets a kind remember what it found out about this revision.
+	Known map[any]any
+}
+
+// A Follower is a Spec that finds code through the environment too.
+type Follower interface {
+	// Follow returns a case's variables with those added that point it at the tree, and warns of
+	// what cannot be pointed there. In env, the last setting of a name wins.
+	Follow(ctx context.Context, tree *Tree, env []string) ([]string, []result.Warning)
+}
+
+// An Auditor is a Spec that can tell whether it ran other code than the tree's.
+type Auditor interface {
+	// Audit is given the case's variables, its result, and the objects and files in its profile.
+	Audit(ctx context.Context, tree *Tree, env []string, r *result.Result, paths []string) []result.Warning
+}
+
+// The variables by which a measured process and a C compiler find code.
+const (
+	RunVariables      = "PATH LD_LIBRARY_PATH PYTHONPATH PERL5LIB NODE_PATH"
+	CompilerVariables = "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_RUN_PATH"
+)
+
+// Among returns the settings of env whose names are among the words of names.
+func Among(env []string, names string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(setting string) bool {
+		name, _, _ := strings.Cut(setting, "=")
+		return !slices.Contains(strings.Fields(names), name)
+	})
+}
+
+// ChangeHidden returns the warning that both revisions may run the same code.
+func ChangeHidden(format string, args ...any) result.Warning {
+	return result.Warningf("change-hidden", format, args...)
+}
+
+// Holds reports whether a path lies in the tree.
+func (t *Tree) Holds(path string) bool { return strings.HasPrefix(path+"/", t.Root+"/") }
+
+// ModuleFolders returns the folders in which a project keeps its top-level modules.
+func (t *Tree) ModuleFolders() []string {
+	return []string{t.Dir, filepath.Join(t.Dir, "src"), t.Root, filepath.Join(t.Root, "src")}
+}
