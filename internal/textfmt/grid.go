@@ -36,15 +36,19 @@ type Grid struct {
 	row      tw.RowContext
 }
 
-// ignoreLocale makes tablewriter measure text as Columns does. The library has one setting for the whole program.
-var ignoreLocale = sync.OnceFunc(func() { twwidth.SetEastAsian(false) })
+// configure makes tablewriter measure text as Columns does, and turns off its cache of widths, which
+// costs more than it saves where few cells repeat. Both settings hold for the whole program.
+var configure = sync.OnceFunc(func() {
+	twwidth.SetEastAsian(false)
+	twwidth.SetCacheCapacity(0)
+})
 
 // NewGrid returns a grid that prints to w.
 func NewGrid(w io.Writer, columns []Column) *Grid {
 	g := &Grid{w: w, columns: columns}
 	g.row = tw.RowContext{Position: tw.Row, Widths: tw.Mapper[int, int]{}, Current: map[int]tw.CellContext{}}
 	plain := tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}}
-	ignoreLocale()
+	configure()
 	g.renderer = tablewriter.NewTable(&g.line, tablewriter.WithRenderer(renderer.NewBlueprint(plain))).Renderer()
 	_ = g.renderer.Start(&g.line) // it only notes the writer
 	return g

@@ -79,7 +79,8 @@ func shortenName(name string, width int) string {
 		case room >= Columns(parameters):
 			return head + parameters
 		case room >= 3:
-			return head + narrow.Truncate(parameters, room-1, "…") + ")"
+			runes := []rune(parameters)
+			return head + string(runes[:fitting(runes, room-2)]) + "…)"
 		}
 	}
 	for rest, more := bare, true; more; {

@@ -3,11 +3,12 @@ package textfmt
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
-	"github.com/mattn/go-runewidth"
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
 )
 
 // Width is how many columns output may take.
@@ -45,18 +46,23 @@ func escape(s, keep string) string {
 	return clean.String()
 }
 
-// narrow measures text alike in every locale.
-var narrow = &runewidth.Condition{}
-
-// Columns returns how wide text is on a terminal. It measures rune by rune, as tablewriter does.
-func Columns(s string) (width int) {
+// Columns returns how wide text is on a terminal, whatever the locale.
+// It must agree with tablewriter, which cuts a cell that it finds too wide.
+func Columns(s string) int {
 	if isPlain(s) {
 		return len(s)
 	}
-	for _, r := range s {
-		width += narrow.RuneWidth(r)
+	return twwidth.WidthWithOptions(s, twwidth.Options{})
+}
+
+// fitting returns how many of the first runes fit a width.
+func fitting(runes []rune, width int) int {
+	for i, r := range runes {
+		if width -= Columns(string(r)); width < 0 {
+			return i
+		}
 	}
-	return width
+	return len(runes)
 }
 
 // importPath matches all but the last element of a Go package's path.
@@ -72,15 +78,11 @@ func Shorten(s string, width int) string {
 		return Shorten(short, width)
 	}
 	runes := []rune(s)
-	head, room := 0, width-1
-	for ; head < len(runes) && room-narrow.RuneWidth(runes[head]) >= width/3; head++ {
-		room -= narrow.RuneWidth(runes[head])
-	}
-	tail := len(runes)
-	for ; tail > head && room >= narrow.RuneWidth(runes[tail-1]); tail-- {
-		room -= narrow.RuneWidth(runes[tail-1])
-	}
-	return string(runes[:head]) + "…" + string(runes[tail:])
+	head := string(runes[:fitting(runes, width-1-width/3)])
+	slices.Reverse(runes)
+	tail := runes[:fitting(runes, width-1-Columns(head))]
+	slices.Reverse(tail)
+	return head + "…" + string(tail)
 }
 
 // Wrap breaks text at spaces so that it fits Width. Lines after the first start with indent.
