@@ -30,7 +30,9 @@ type Row struct {
 
 // changedRows returns the functions whose count of event differs, the largest change first,
 // and the noise that was dropped from each side.
-func changedRows(older, newer *result.Result, event string, scaling scale.Scale, opts Options) (rows []Row, noise [2]int64, err error) {
+func changedRows(older, newer *result.Result, event string, scaling scale.Scale, opts Options) (
+	rows []Row, noise [2]int64, err error,
+) {
 	profiles, err := matchedProfiles(older, newer, opts)
 	if err != nil {
 		return nil, noise, err

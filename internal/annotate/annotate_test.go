@@ -54,7 +54,8 @@ func TestNamesakeFilesAreNotGuessed(t *testing.T) {
 		!strings.Contains(err.Error(), "/gone/y/a.c or /gone/x/a.c") {
 		t.Errorf("got the error %v", err)
 	}
-	text, err := annotated(t, profile, "code\n", annotate.Options{Files: []string{"/gone/x/a.c"}, Finder: source.Finder{Include: []string{"."}}})
+	text, err := annotated(t, profile, "code\n",
+		annotate.Options{Files: []string{"/gone/x/a.c"}, Finder: source.Finder{Include: []string{"."}}})
 	if err != nil || !strings.Contains(text, "5  1  code") {
 		t.Errorf("got %q, %v", text, err)
 	}

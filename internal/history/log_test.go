@@ -9,7 +9,8 @@ import (
 )
 
 func TestTheLogTellsSkippedCasesFromFailedOnes(t *testing.T) {
-	run := &result.Run{Results: []*result.Result{{}, {Error: "no"}, {Error: "skipped", Skipped: true}, {Error: "skipped", Skipped: true}}}
+	skipped := &result.Result{Error: "skipped", Skipped: true}
+	run := &result.Run{Results: []*result.Result{{}, {Error: "no"}, skipped, skipped}}
 	var text strings.Builder
 	err := history.WriteLog(&text, []history.Entry{{Ref: "@1", Run: run}}, 0, nil)
 	if err != nil || !strings.Contains(text.String(), "4 cases, 1 failed, 2 skipped\n") {

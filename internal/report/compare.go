@@ -41,7 +41,8 @@ func compare(w io.Writer, results []*result.Result, view View) error {
 type counter func(*result.Result) (total int64, ok bool)
 
 func overview(results []*result.Result, event string, count counter) *textfmt.Table {
-	t := textfmt.NewTable(">"+strings.ToUpper(textfmt.Unit(event)), ">N", ">PER ITER", ">RELATIVE", ">NATIVE", ">ALLOCS", ">BYTES", "NAME")
+	t := textfmt.NewTable(">"+strings.ToUpper(textfmt.Unit(event)),
+		">N", ">PER ITER", ">RELATIVE", ">NATIVE", ">ALLOCS", ">BYTES", "NAME")
 	ratios, marked := relative(results, count), 0
 	if !slices.ContainsFunc(results, (*result.Result).Counted) && slices.ContainsFunc(results, isTimed) {
 		marked = 4

@@ -136,7 +136,8 @@ func repeats(r *result.Repeats) string {
 	if len(r.Varying) == 0 {
 		return fmt.Sprintf("%d, all identical", len(r.Totals))
 	}
-	return fmt.Sprintf("%d, from %s to %s (a spread of %s)", len(r.Totals), textfmt.Commas(low), textfmt.Commas(high), textfmt.Commas(high-low))
+	return fmt.Sprintf("%d, from %s to %s (a spread of %s)",
+		len(r.Totals), textfmt.Commas(low), textfmt.Commas(high), textfmt.Commas(high-low))
 }
 
 func varying(ranges []result.Range, view View) *textfmt.Table {

@@ -108,7 +108,8 @@ func change(c *diff.Comparison) string {
 	case c.Delta != nil && *c.Delta == 0:
 		return fmt.Sprintf("%s → %s %s   no change", textfmt.Commas(*c.Old), textfmt.Commas(*c.New), textfmt.Unit(c.Event))
 	case c.Delta != nil:
-		text := fmt.Sprintf("%s → %s %s   %s", textfmt.Commas(*c.Old), textfmt.Commas(*c.New), textfmt.Unit(c.Event), textfmt.Signed(*c.Delta))
+		text := fmt.Sprintf("%s → %s %s   %s",
+			textfmt.Commas(*c.Old), textfmt.Commas(*c.New), textfmt.Unit(c.Event), textfmt.Signed(*c.Delta))
 		if relative := textfmt.Growth(float64(*c.Old), float64(*c.New)); relative != "" {
 			text += " (" + relative + ")"
 		}

@@ -19,7 +19,8 @@ func TestTiming(t *testing.T) {
 	timing := cycles.Summarize(cycles.TSC, []float64{2000, 2200, 2400, 2600, 2800, 12000})
 	timing.Hz, timing.Number, timing.Overhead, timing.Warmup = 2e9, 1000, 12.5, []float64{9000}
 	var out strings.Builder
-	if err := report.Results(&out, []*result.Result{{Labels: result.Labels{Name: "f(x)"}, Time: timing}}, report.View{}); err != nil {
+	results := []*result.Result{{Labels: result.Labels{Name: "f(x)"}, Time: timing}}
+	if err := report.Results(&out, results, report.View{}); err != nil {
 		t.Fatal(err)
 	}
 	want := `f(x)   2,500 cycles   1.250 µs   per iteration

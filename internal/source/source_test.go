@@ -42,7 +42,8 @@ func TestAConfinedFinderReadsOnlyVisibleTextWithinItsFolders(t *testing.T) {
 }
 
 func TestAListingHasTheCountedLinesAndTheirContext(t *testing.T) {
-	p, err := callgrind.Read(strings.NewReader("events: Ir\nfl=a.c\nfn=f\n2 5\n7 1\nfn=g\n2 3\n20 4\n"), "p", callgrind.Options{Lines: true})
+	p, err := callgrind.Read(strings.NewReader("events: Ir\nfl=a.c\nfn=f\n2 5\n7 1\nfn=g\n2 3\n20 4\n"),
+		"p", callgrind.Options{Lines: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -41,7 +41,9 @@ func TestALongNameKeepsTheFunctionsOwnName(t *testing.T) {
 }
 
 func TestDifferentFunctionsNeverPrintAlike(t *testing.T) {
-	piece := rapid.SampledFrom([]string{"f", "::", "<", ">", "(", ")", "operator", " #2", "…", "\x1b", `\x1b`, "語", strings.Repeat("long", 30)})
+	piece := rapid.SampledFrom([]string{
+		"f", "::", "<", ">", "(", ")", "operator", " #2", "…", "\x1b", `\x1b`, "語", "🇩", "❤\ufe0f", strings.Repeat("long", 30),
+	})
 	function := rapid.Custom(func(t *rapid.T) callgrind.Function {
 		return callgrind.Function{
 			Name: "x" + strings.Join(rapid.SliceOfN(piece, 0, 6).Draw(t, "name"), ""),
@@ -73,7 +75,9 @@ func TestDifferentFunctionsNeverPrintAlike(t *testing.T) {
 
 func ExampleGrid() {
 	var out strings.Builder
-	grid := textfmt.NewGrid(&out, []textfmt.Column{{Title: "NAME", Width: 4}, {Title: "HIDDEN"}, {Title: "N", Width: 3, Numeric: true}})
+	grid := textfmt.NewGrid(&out, []textfmt.Column{
+		{Title: "NAME", Width: 4}, {Title: "HIDDEN"}, {Title: "N", Width: 3, Numeric: true},
+	})
 	_ = grid.Header()
 	_ = grid.Row("a", "b", "1")
 	_ = grid.Row("語", "b", "1,000,000")

@@ -41,7 +41,8 @@ func TestAnyTextFitsATableAndHoldsNoControlCharacter(t *testing.T) {
 		if len(lines) != 2 || !strings.Contains(lines[1], count) {
 			t.Fatalf("got %q", lines)
 		}
-		if textfmt.Columns(lines[1]) > textfmt.Width || strings.ContainsFunc(lines[1], func(r rune) bool { return !unicode.IsPrint(r) }) {
+		if textfmt.Columns(lines[1]) > textfmt.Width ||
+			strings.ContainsFunc(lines[1], func(r rune) bool { return !unicode.IsPrint(r) }) {
 			t.Fatalf("got %q", lines[1])
 		}
 	})
