@@ -15,47 +15,144 @@ linters:
         - (*bufio.Writer).WriteByte
         - (*bufio.Writer).WriteString
     depguard:
-      # Imports point down the tree in docs/architecture.md.
+      # The layers of docs/architecture.md. Each rule keeps one layer's packages from all but those above it.
       rules:
-        leaves:
-          files: ["**/callgrind/*.go", "**/cycles/*.go", "!$test"]
-          list-mode: lax
+        layer-1:
+          files:
+            - "$all"
+            - "!$test"
+            - "!**/{testenv,gittest}/*.go"
           deny:
-            - { pkg: github.com/govgrind/govgrind, desc: callgrind and cycles stand alone }
-            - { pkg: os/exec, desc: callgrind and cycles start no process }
-        result:
-          files: ["**/result/*.go", "!$test"]
-          list-mode: lax
-          allow:
-            - github.com/govgrind/govgrind/callgrind
-            - github.com/govgrind/govgrind/cycles
-            - github.com/govgrind/govgrind/internal/atomicfile
+            - { pkg: github.com/govgrind/govgrind/timer$ }
+        layer-2:
+          files:
+            - "$all"
+            - "!$test"
+            - "!**/{testenv,gittest}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*}/*.go"
           deny:
-            - { pkg: github.com/govgrind/govgrind, desc: result is beneath all but callgrind and cycles }
+            - { pkg: github.com/govgrind/govgrind/internal/cli$ }
+        layer-3:
+          files:
+            - "$all"
+            - "!$test"
+            - "!**/{testenv,gittest}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,cli}/*.go"
+          deny:
+            - { pkg: github.com/govgrind/govgrind/internal/revision$ }
+            - { pkg: github.com/govgrind/govgrind/internal/report$ }
+            - { pkg: github.com/govgrind/govgrind/internal/annotate$ }
+            - { pkg: github.com/govgrind/govgrind/internal/web$ }
+        layer-4:
+          files:
+            - "$all"
+            - "!$test"
+            - "!**/{testenv,gittest}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web}/*.go"
+          deny:
+            - { pkg: github.com/govgrind/govgrind/internal/runner$ }
+            - { pkg: github.com/govgrind/govgrind/internal/suite$ }
+            - { pkg: github.com/govgrind/govgrind/internal/source$ }
+            - { pkg: github.com/govgrind/govgrind/export$ }
+        layer-5:
+          files:
+            - "$all"
+            - "!$test"
+            - "!**/{testenv,gittest}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,runner,suite,source,export}/*.go"
+          deny:
+            - { pkg: github.com/govgrind/govgrind/internal/plan$ }
+            - { pkg: github.com/govgrind/govgrind/internal/history$ }
+            - { pkg: github.com/govgrind/govgrind/internal/cases$ }
+        layer-6:
+          files:
+            - "$all"
+            - "!$test"
+            - "!**/{testenv,gittest}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,runner,suite,source,export,plan}/*.go"
+            - "!**/{history,cases}/*.go"
+          deny:
+            - { pkg: github.com/govgrind/govgrind/internal/counting$ }
+            - { pkg: github.com/govgrind/govgrind/internal/hook$ }
+            - { pkg: github.com/govgrind/govgrind/diff$ }
+        kinds:
+          files:
+            - "$all"
+            - "!$test"
+            - "!**/{testenv,gittest}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,target/*}/*.go"
+          deny:
+            - { pkg: github.com/govgrind/govgrind/internal/target/, desc: the rest knows a kind only through target.Kind }
+        layer-7:
+          files:
+            - "$all"
+            - "!$test"
+            - "!**/{testenv,gittest}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,runner,suite,source,export,plan}/*.go"
+            - "!**/{history,cases,target/*,counting,hook,diff}/*.go"
+          deny:
+            - { pkg: github.com/govgrind/govgrind/internal/native$ }
+            - { pkg: github.com/govgrind/govgrind/internal/monitor$ }
+            - { pkg: github.com/govgrind/govgrind/baseline$ }
+            - { pkg: github.com/govgrind/govgrind/internal/events$ }
+            - { pkg: github.com/govgrind/govgrind/internal/scale$ }
+            - { pkg: github.com/govgrind/govgrind/internal/stack$ }
+            - { pkg: github.com/govgrind/govgrind/internal/callgraph$ }
+        layer-8:
+          files:
+            - "$all"
+            - "!$test"
+            - "!**/{testenv,gittest}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,runner,suite,source,export,plan}/*.go"
+            - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph}/*.go"
+          deny:
+            - { pkg: github.com/govgrind/govgrind/internal/target$ }
+        layer-9:
+          files:
+            - "$all"
+            - "!$test"
+            - "!**/{testenv,gittest}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,runner,suite,source,export,plan}/*.go"
+            - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph}/*.go"
+            - "!**/{target}/*.go"
+          deny:
+            - { pkg: github.com/govgrind/govgrind/internal/valgrind$ }
+            - { pkg: github.com/govgrind/govgrind/internal/worktree$ }
+            - { pkg: github.com/govgrind/govgrind/internal/harness$ }
+            - { pkg: github.com/govgrind/govgrind/internal/option$ }
+            - { pkg: github.com/govgrind/govgrind/internal/textfmt$ }
+        layer-10:
+          files:
+            - "$all"
+            - "!$test"
+            - "!**/{testenv,gittest}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,runner,suite,source,export,plan}/*.go"
+            - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph}/*.go"
+            - "!**/{target,valgrind,worktree,harness,option,textfmt}/*.go"
+          deny:
+            - { pkg: github.com/govgrind/govgrind/result$ }
+            - { pkg: github.com/govgrind/govgrind/internal/git$ }
+        layer-11:
+          files:
+            - "$all"
+            - "!$test"
+            - "!**/{testenv,gittest}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,runner,suite,source,export,plan}/*.go"
+            - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph}/*.go"
+            - "!**/{target,valgrind,worktree,harness,option,textfmt,result,git}/*.go"
+          deny:
+            - { pkg: github.com/govgrind/govgrind/callgrind$ }
+            - { pkg: github.com/govgrind/govgrind/cycles$ }
+            - { pkg: github.com/govgrind/govgrind/internal/proc$ }
+            - { pkg: github.com/govgrind/govgrind/internal/atomicfile$ }
+            - { pkg: github.com/govgrind/govgrind/internal/host$ }
         readers:
-          files: ["**/diff/*.go", "**/export/*.go", "**/baseline/*.go", "!$test"]
+          files: ["**/{callgrind,cycles,result,diff,export,baseline}/*.go", "!$test"]
           deny:
-            - { pkg: github.com/govgrind/govgrind/timer, desc: reading does not measure }
+            - { pkg: os/exec, desc: the packages that read start no process }
+            - { pkg: github.com/govgrind/govgrind/internal/proc, desc: the packages that read start no process }
             - { pkg: github.com/govgrind/govgrind/internal/target, desc: reading does not measure }
             - { pkg: github.com/govgrind/govgrind/internal/valgrind, desc: reading does not measure }
-        library:
-          files:
-            - "**/diff/*.go"
-            - "**/export/*.go"
-            - "**/baseline/*.go"
-            - "**/timer/*.go"
-            - "**/internal/cases/*.go"
-            - "**/internal/stack/*.go"
-            - "**/internal/target/**"
-            - "**/internal/valgrind/*.go"
-            - "!$test"
-          deny:
-            - { pkg: github.com/govgrind/govgrind/internal/annotate, desc: it is above the library }
-            - { pkg: github.com/govgrind/govgrind/internal/history, desc: it is above the library }
-            - { pkg: github.com/govgrind/govgrind/internal/monitor, desc: it is above the library }
-            - { pkg: github.com/govgrind/govgrind/internal/report, desc: it is above the library }
-            - { pkg: github.com/govgrind/govgrind/internal/suite, desc: it is above the library }
-            - { pkg: github.com/govgrind/govgrind/internal/web, desc: it is above the library }
   exclusions:
     presets: [std-error-handling]
 

@@ -149,17 +149,16 @@ func (a *app) printFindings(findings []finding, asJSON bool) error {
 		return a.printJSON(map[string]any{"version": jsonVersion, "checks": findings})
 	}
 	a.stderr.clear()
-	indent := strings.Repeat(" ", 22)
-	var text strings.Builder
+	table := textfmt.NewTable("", "", "=")
 	for _, f := range findings {
-		lead := fmt.Sprintf("%-3s  %-15s  ", map[bool]string{true: "yes", false: "no"}[f.OK], f.Name)
-		for line := range strings.Lines(textfmt.CleanLines(f.Works + "\n" + f.Advice)) {
-			if line = strings.TrimSpace(line); line != "" {
-				text.WriteString(textfmt.Wrap(lead+line, indent) + "\n")
-				lead = indent
+		works, name := map[bool]string{true: "yes", false: "no"}[f.OK], f.Name
+		for paragraph := range strings.Lines(strings.TrimSpace(f.Works + "\n" + f.Advice)) {
+			const indent = "                      " // the first two columns
+			for line := range strings.Lines(textfmt.Wrap(indent+strings.TrimSpace(paragraph), indent)) {
+				table.Add(works, name, strings.TrimSpace(line))
+				works, name = "", ""
 			}
 		}
 	}
-	_, err := fmt.Fprint(a.stdout, text.String())
-	return err
+	return table.Write(a.stdout)
 }
