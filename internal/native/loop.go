@@ -1,12 +1,8 @@
 package native
 
 import (
-	"bufio"
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -15,6 +11,7 @@ import (
 	"time"
 
 	"github.com/govgrind/govgrind/cycles"
+	"github.com/govgrind/govgrind/internal/harness"
 	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/result"
@@ -30,8 +27,6 @@ const (
 const (
 	// mostIterations bounds the number that Time chooses by itself.
 	mostIterations = 1_000_000_000
-	// exitLimit is how long a harness may take to exit, for the sake of its last output.
-	exitLimit = 2 * time.Second
 	// ittCollector is the variable that names the library to which ITT calls go.
 	ittCollector = "INTEL_LIBITTNOTIFY64"
 )
@@ -39,13 +34,8 @@ const (
 // A loopRunner times a statement in a harness, which reads the clock itself.
 type loopRunner struct {
 	*trial
-	cmd      *exec.Cmd
-	pipe     *proc.Pipe
-	last     lastLine
-	requests *os.File
-	replies  *os.File
-	lines    *bufio.Reader
-	exited   chan struct{}
+	cmd    *exec.Cmd
+	client *harness.Client
 
 	number  int64
 	entered bool
@@ -71,25 +61,12 @@ func (l *loopRunner) launch() (err error) {
 	if l.opts.ITT {
 		l.enableITT()
 	}
-	if l.pipe, err = proc.NewPipe(io.MultiWriter(&l.last, cmp.Or(l.output, io.Discard))); err != nil {
-		return err
-	}
-	l.cmd.Stdout, l.cmd.Stderr = l.pipe.File, l.pipe.File
-	err = proc.OnCPUs(l.opts.CPUs, func() (err error) {
-		l.requests, l.replies, err = l.group.StartWithPipes(l.cmd)
-		return err
-	})
+	l.client, err = harness.Start(l.ctx, l.cmd, func(group *proc.Group) error {
+		return proc.OnCPUs(l.opts.CPUs, func() error { return group.Start(l.cmd) })
+	}, l.output)
 	if err != nil {
 		return err
 	}
-	l.lines, l.exited = bufio.NewReader(l.replies), make(chan struct{})
-	go func() {
-		defer close(l.exited)
-		_ = l.group.Wait(l.cmd) // its status is in ProcessState
-		// A child of the harness may still hold the pipe open.
-		l.group.Close()
-		_ = l.replies.SetReadDeadline(time.Now().Add(exitLimit))
-	}()
 	_, err = l.reply()
 	return err
 }
@@ -163,7 +140,7 @@ func (*loopRunner) usage() *cycles.Usage { return nil }
 func (l *loopRunner) ask(clock cycles.Clock, number int64, what int) (ticks int64, err error) {
 	letter := map[cycles.Clock]rune{cycles.TSC: 't', cycles.ThreadCPU: 'c', cycles.Wall: 'w'}[clock]
 	err = l.watched(func() error {
-		fmt.Fprintf(l.requests, "%c %d %d\n", letter, number, what) // if it has gone, reply says why
+		l.client.Send(fmt.Sprintf("%c %d %d\n", letter, number, what))
 		line, err := l.reply()
 		if err != nil {
 			return err
@@ -178,57 +155,35 @@ func (l *loopRunner) ask(clock cycles.Clock, number int64, what int) (ticks int6
 
 // reply reads a line from the harness, or says why there is none.
 func (l *loopRunner) reply() (string, error) {
-	line, err := l.lines.ReadString('\n')
-	if err == nil && line != "error\n" && line != "skip\n" {
+	line, err := l.client.Receive()
+	if err == nil && line != "error" && line != "skip" {
 		return strings.TrimSpace(line), nil
 	}
-	explanation, _ := io.ReadAll(l.lines)
-	_ = l.stop()
-	switch {
+	var explanation, more string
+	for err == nil {
+		more, err = l.client.Receive()
+		explanation += more + "\n"
+	}
+	l.client.Stop()
+	output, exit := l.client.Wait()
+	switch explanation = strings.TrimSpace(explanation); {
 	case l.ctx.Err() != nil:
 		return "", l.ctx.Err()
-	case line == "skip\n":
-		return "", fmt.Errorf("%w: %s", target.ErrSkipped, bytes.TrimSpace(explanation))
-	case len(explanation) > 0:
-		return "", errors.New(string(bytes.TrimSpace(explanation)))
-	case l.cmd.ProcessState.Success():
+	case line == "skip":
+		return "", fmt.Errorf("%w: %s", target.ErrSkipped, explanation)
+	case explanation != "":
+		return "", errors.New(explanation)
+	case exit == nil:
 		return "", errors.New("the code exited before it was measured")
+	case output != "": // its last line says best why it failed
+		exit = fmt.Errorf("%w, after printing %q", exit, output[max(strings.LastIndexByte(output, '\n')+1, len(output)-300):])
 	}
-	return "", fmt.Errorf("the code exited or crashed: %v%s\n(%s)", l.cmd.ProcessState, l.last.quote(), target.EnvironmentHint)
+	return "", fmt.Errorf("the code exited or crashed: %w\n(%s)", exit, target.EnvironmentHint)
 }
 
 func (l *loopRunner) stop() error {
-	if l.requests != nil {
-		l.requests.Close()
-		select {
-		case <-l.exited:
-		case <-time.After(exitLimit):
-			_ = l.cmd.Process.Kill()
-			<-l.exited
-		}
-		l.replies.Close()
-	}
-	l.group.Close()
-	if l.pipe != nil {
-		l.pipe.Close()
+	if l.client != nil {
+		l.client.Stop()
 	}
 	return nil
-}
-
-// A lastLine keeps the end of what a target printed, which says best why it failed.
-type lastLine struct{ tail []byte }
-
-func (l *lastLine) Write(p []byte) (int, error) {
-	const size = 300
-	l.tail = append(l.tail, p[max(len(p)-size, 0):]...)
-	l.tail = l.tail[max(len(l.tail)-size, 0):]
-	return len(p), nil
-}
-
-func (l *lastLine) quote() string {
-	text := bytes.TrimSpace(l.tail)
-	if len(text) == 0 {
-		return ""
-	}
-	return fmt.Sprintf(", after printing %q", text[bytes.LastIndexByte(text, '\n')+1:])
 }

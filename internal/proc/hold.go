@@ -112,8 +112,3 @@ func WithPipes(cmd *exec.Cmd, start func() error) (requests, replies *os.File, e
 	}
 	return requests, replies, nil
 }
-
-// StartWithPipes starts cmd in the group, with the pipes of WithPipes.
-func (g *Group) StartWithPipes(cmd *exec.Cmd) (requests, replies *os.File, err error) {
-	return WithPipes(cmd, func() error { return g.Start(cmd) })
-}
