@@ -132,6 +132,7 @@ linters:
           deny:
             - { pkg: github.com/govgrind/govgrind/result$ }
             - { pkg: github.com/govgrind/govgrind/internal/git$ }
+            - { pkg: github.com/govgrind/govgrind/internal/work$ }
         layer-11:
           files:
             - "$all"
@@ -139,7 +140,7 @@ linters:
             - "!**/{testenv,gittest}/*.go"
             - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,runner,suite,source,export,plan}/*.go"
             - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph}/*.go"
-            - "!**/{target,valgrind,worktree,harness,option,textfmt,result,git}/*.go"
+            - "!**/{target,valgrind,worktree,harness,option,textfmt,result,git,work}/*.go"
           deny:
             - { pkg: github.com/govgrind/govgrind/callgrind$ }
             - { pkg: github.com/govgrind/govgrind/cycles$ }

@@ -58,14 +58,18 @@ type writer struct {
 	*Profile
 	hasAddresses              bool
 	objects, files, functions idTable
-	// file is the one that cost lines now refer to.
-	file string
+	// object and home are those of the latest function, and file is the one that cost lines now refer to.
+	object, home, file string
 }
 
 func (w *writer) node(node Node) {
 	f := w.Rows[node.Row].Function
-	fmt.Fprintf(w, "\nob=%s\nfl=%s\nfn=%s\n", w.objects.id(f.Object), w.files.id(f.File), w.functions.id(w.Symbol(node)))
-	w.file = f.File
+	w.WriteByte('\n')
+	if isFirst := len(w.functions) == 0; isFirst || f.Object != w.object || f.File != w.home || f.File != w.file {
+		fmt.Fprintf(w, "ob=%s\nfl=%s\n", w.objects.id(f.Object), w.files.id(f.File))
+	}
+	fmt.Fprintf(w, "fn=%s\n", w.functions.id(w.Symbol(node)))
+	w.object, w.home, w.file = f.Object, f.File, f.File
 	entries := make([]Call, 0, len(node.Lines)+len(node.Calls))
 	for _, line := range w.linesOf(node) {
 		entries = append(entries, Call{Callee: unset, File: line.File, Line: line.Line, Address: line.Address, Cost: line.Cost})
@@ -98,10 +102,18 @@ func (w *writer) entry(e Call) {
 	if e.Callee != unset {
 		callee := w.Nodes[e.Callee]
 		to := w.Rows[callee.Row]
-		fmt.Fprintf(w, "cob=%s\ncfi=%s\ncfn=%s\ncalls=%d %s\n", w.objects.id(to.Object), w.files.id(to.File),
-			w.functions.id(w.Symbol(callee)), e.Count, w.position(nil, e.Target, 0))
+		if to.Object != w.object {
+			fmt.Fprintf(w, "cob=%s\n", w.objects.id(to.Object))
+		}
+		if to.File != w.file || to.File != w.home { // readers differ on which of the two is the default
+			fmt.Fprintf(w, "cfi=%s\n", w.files.id(to.File))
+		}
+		fmt.Fprintf(w, "cfn=%s\ncalls=%d %s\n", w.functions.id(w.Symbol(callee)), e.Count, w.position(nil, e.Target, 0))
 	}
 	text := w.position(w.AvailableBuffer(), e.Address, e.Line)
+	for len(e.Cost) > 1 && e.Cost[len(e.Cost)-1] == 0 {
+		e.Cost = e.Cost[:len(e.Cost)-1]
+	}
 	for _, count := range e.Cost {
 		text = strconv.AppendInt(append(text, ' '), count, 10)
 	}

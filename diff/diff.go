@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/govgrind/govgrind/internal/scale"
+	"github.com/govgrind/govgrind/internal/work"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -117,7 +118,8 @@ func Compare(older, newer []*result.Result, opts Options) ([]*Comparison, error)
 	}
 	for _, limit := range unused {
 		if !used[limit] {
-			return nil, fmt.Errorf("the limit %s applies to no case: %s", limit, measured(slices.Concat(older, newer)))
+			all := slices.Concat(older, newer)
+			return nil, fmt.Errorf("the limit %s applies to no case: %s%s", limit, measured(all), whyMissing(limit.event, all...))
 		}
 	}
 	return comparisons, nil
@@ -183,7 +185,9 @@ func (c *Comparison) compareCounts(older, newer *result.Result, scaling scale.Sc
 	before, inOld := totals(older, opts)[c.Event]
 	after, inNew := totals(newer, opts)[c.Event]
 	if !inOld || !inNew {
-		if inOld || inNew {
+		if inOld != inNew && work.Derived(c.Event) {
+			return fmt.Errorf("only one side counted %s%s", c.Event, whyMissing(c.Event, older, newer))
+		} else if inOld || inNew {
 			c.warn("one-sided", "only one side counted %s", c.Event)
 		}
 		return nil

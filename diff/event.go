@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/govgrind/govgrind/internal/events"
+	"github.com/govgrind/govgrind/internal/work"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -25,7 +26,15 @@ func checkEvent(event string, results []*result.Result) error {
 	if event == "" || slices.ContainsFunc(results, explained) {
 		return nil
 	}
-	return fmt.Errorf("the event %s was not counted: %s", event, measured(results))
+	return fmt.Errorf("the event %s was not counted: %s%s", event, measured(results), whyMissing(event, results...))
+}
+
+// whyMissing ends a message with the reason why one of the results lacks a derived event.
+func whyMissing(event string, results ...*result.Result) (why string) {
+	for _, r := range results {
+		why = cmp.Or(why, work.WhyMissing(event, r.Events))
+	}
+	return why
 }
 
 // measured says which events the results have, as a limit names them.

@@ -57,7 +57,7 @@ func (c *Comparison) judgeCount(older, newer *result.Result, limit Limit, scalin
 		return Verdict{}, errUnmeasured
 	}
 	if !inOld || !inNew {
-		return Verdict{}, fmt.Errorf("only one side counted %s", event)
+		return Verdict{}, fmt.Errorf("only one side counted %s%s", event, whyMissing(event, older, newer))
 	}
 	oldEach, newEach := big.NewRat(before, scaling.Iterations(oldSide)), big.NewRat(after, scaling.Iterations(newSide))
 	if event == c.Event { // the limit judges the figures that are shown

@@ -9,7 +9,9 @@ import (
 
 	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/internal/callgraph"
+	"github.com/govgrind/govgrind/internal/events"
 	"github.com/govgrind/govgrind/internal/source"
+	"github.com/govgrind/govgrind/internal/work"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -116,10 +118,13 @@ func New(name, title string, p *callgrind.Profile, opts Options) (*Annotation, e
 
 func (a *annotator) resolveEvents() error {
 	if len(a.Show) == 0 {
-		a.Show = a.profile.Events
+		// Four more columns would leave no room for the source, so derived events are shown on request.
+		a.Show = slices.DeleteFunc(slices.Clone(a.profile.Events), func(event string) bool {
+			return work.Derived(event) && event != a.profile.Events[0] && !slices.ContainsFunc(a.Sort, func(key SortKey) bool { return key.Event == event })
+		})
 	}
 	for _, event := range a.Show {
-		column, err := a.profile.Event(event)
+		column, err := events.Column(a.profile, event)
 		if err != nil {
 			return err
 		}
@@ -135,7 +140,7 @@ func (a *annotator) resolveEvents() error {
 		a.thresholds[0] = a.Threshold
 	}
 	for i, key := range a.Sort {
-		column, err := a.profile.Event(key.Event)
+		column, err := events.Column(a.profile, key.Event)
 		if err != nil {
 			return err
 		}

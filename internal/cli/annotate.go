@@ -107,7 +107,7 @@ func (f *annotateFlags) register(flags *pflag.FlagSet) {
 		*value = initial
 		flags.VarPF((*yesNo)(value), name, "", usage).NoOptDefVal = "yes"
 	}
-	flags.StringSliceVar(&f.Show, "show", nil, "print only the events `A,B,C` (default all)")
+	flags.StringSliceVar(&f.Show, "show", nil, "print only the events `A,B,C` (default: those that valgrind recorded)")
 	flags.StringSliceVar(&f.sort, "sort", nil, "rank by the events `A,B,C`; A:95 gives A a threshold")
 	flags.StringVar(&f.threshold, "threshold", "99", "list functions that make up `PERCENT` of the total")
 	choice(&f.shares, "show-percs", true, "print each count's share of the total")

@@ -7,7 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/govgrind/govgrind/internal/events"
 	"github.com/govgrind/govgrind/internal/history"
+	"github.com/govgrind/govgrind/internal/work"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -66,6 +68,14 @@ func (a *app) log(f logFlags) error {
 		entries, older = entries[:f.top], len(entries)-f.top
 	}
 	trends := history.Trends(entries, f.event)
+	if work.Derived(f.event) && !slices.ContainsFunc(trends, func(t *history.Trend) bool { return t.Unit == f.event }) {
+		for _, entry := range entries {
+			if counted := events.Of(entry.Results...); len(counted) > 0 && !slices.Contains(counted, f.event) {
+				_, err := events.Choose(f.event, counted)
+				return err
+			}
+		}
+	}
 	switch {
 	case f.json:
 		return a.printJSON(struct {

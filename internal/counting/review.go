@@ -2,9 +2,11 @@ package counting
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/internal/valgrind"
+	"github.com/govgrind/govgrind/internal/work"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -15,6 +17,12 @@ const NoDebugSymbols = "no-debug-symbols"
 func review(r *result.Result) error {
 	if !valgrind.FixesAddresses() {
 		r.AddWarnings(result.Warning{Code: "random-addresses", Text: valgrind.AddressHint})
+	}
+	if !slices.Contains(r.Events, work.Allocator) {
+		r.AddWarnings(result.Warning{Code: "no-allocator", Text: work.NoAllocator})
+	}
+	if !slices.Contains(r.Events, work.Padding) {
+		r.AddWarnings(result.Warning{Code: "no-padding", Text: work.NoPadding})
 	}
 	profile, err := r.GrossProfile(callgrind.Options{})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/work"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -32,5 +33,15 @@ func Choose(asked string, counted []string) (string, error) {
 	} else if asked == "" {
 		return "", nil
 	}
-	return "", fmt.Errorf("%s was not counted; the events are %s", asked, cmp.Or(strings.Join(counted, ", "), "none"))
+	return "", fmt.Errorf("%s was not counted; the events are %s%s",
+		asked, cmp.Or(strings.Join(counted, ", "), "none"), work.WhyMissing(asked, counted))
+}
+
+// Column is like Profile.Event, but its error also says why a derived event is missing.
+func Column(p *callgrind.Profile, event string) (int, error) {
+	column, err := p.Event(event)
+	if err != nil {
+		return 0, fmt.Errorf("%w%s", err, work.WhyMissing(event, p.Events))
+	}
+	return column, nil
 }

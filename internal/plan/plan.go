@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/work"
 )
 
 // A Plan is a list of tasks, with the way to build what they run.
@@ -61,7 +62,7 @@ func (t *Task) mayMeasure(event string) bool {
 	switch counting := t.Counting; event {
 	case "time":
 		return t.Time
-	case "", "Ir":
+	case "", "Ir", work.Work, work.Padding, work.Allocator, work.Allocs, work.AllocBytes:
 		return t.Count
 	default:
 		return t.Count && (counting.CacheSim || counting.BranchSim || len(counting.ValgrindArgs) > 0)

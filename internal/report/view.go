@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/events"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -70,7 +71,7 @@ func (v View) list(r *result.Result) (*listing, error) {
 		profile = profile.Rename(callgrind.Function.Standardize)
 	}
 	l := &listing{profile: profile, inclusive: v.Inclusive, total: slices.Clone(profile.Total)}
-	if l.column, err = profile.Event(v.Event); err != nil {
+	if l.column, err = events.Column(profile, v.Event); err != nil {
 		return nil, err
 	}
 	if v.Denoise {

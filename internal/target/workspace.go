@@ -17,6 +17,7 @@ import (
 	"github.com/govgrind/govgrind/internal/host"
 	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/valgrind"
+	"github.com/govgrind/govgrind/internal/work"
 )
 
 // DefaultTimeout is how long a case may take, unless the user says otherwise.
@@ -137,8 +138,8 @@ func (ws *Workspace) Close() error {
 
 // Identity holds all of the workspace that a count depends on.
 func (ws *Workspace) Identity() string {
-	return fmt.Sprintf("%s %s %q\n%s\n%q\n%d\n", host.Stamp(ws.Valgrind.Path), ws.Valgrind.Version, ws.Valgrind.Flags,
-		host.CPUFeatures(), ws.Env.With().List(), ws.Warmup)
+	return fmt.Sprintf("%s %s %q\n%s\n%q\n%d\n%s\n", host.Stamp(ws.Valgrind.Path), ws.Valgrind.Version, ws.Valgrind.Flags,
+		host.CPUFeatures(), ws.Env.With().List(), ws.Warmup, work.Version)
 }
 
 // Path resolves a user's path against the workspace's folder.

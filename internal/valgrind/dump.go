@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/work"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -94,36 +96,88 @@ func (d *Dump) readHeader() {
 // An Editor returns what replaces a line of a dump. Lines include their newline.
 type Editor = func(line []byte) []byte
 
-// Load reads the dump into memory, through edit if that is not nil.
-// A dump of a cache simulation gains the formula for estimated cycles.
+// Load reads the dump into memory, through edit if that is not nil, and adds the events of package
+// work. Those come from the machine code, so the programs that ran must still exist. What is kept is
+// the cost of each source line: the cost of each instruction would make a result several times larger.
 func (d Dump) Load(edit Editor) (result.File, error) {
-	file, err := os.Open(d.Path)
+	paths := map[string]string{}
+	p, err := d.Read(func(line []byte) []byte {
+		if edit == nil {
+			return line
+		}
+		path := objectIn(line)
+		if line = edit(line); path != "" {
+			paths[objectIn(line)] = path
+		}
+		return line
+	})
 	if err != nil {
 		return result.File{}, err
 	}
+	work.Derive(p, paths)
+	for _, node := range p.Nodes {
+		for i := range node.Lines {
+			node.Lines[i].Address = 0
+		}
+		for i := range node.Calls {
+			node.Calls[i].Address = 0
+		}
+	}
+	return result.NewFile(func(w io.Writer) error { return callgrind.Write(w, p) })
+}
+
+// objectIn returns the object whose name a line spells out, if any.
+func objectIn(line []byte) string {
+	name, ok := bytes.CutPrefix(bytes.TrimPrefix(line, []byte("c")), []byte("ob="))
+	if !ok {
+		return ""
+	} else if bytes.HasPrefix(name, []byte("(")) {
+		_, name, _ = bytes.Cut(name, []byte(")"))
+	}
+	return string(bytes.TrimSpace(name))
+}
+
+// Read returns the dump's profile with its addresses, after passing its lines through edit.
+// A dump of a cache simulation gains the event of estimated cycles.
+func (d Dump) Read(edit Editor) (*callgrind.Profile, error) {
+	text, w := io.Pipe()
+	copied := make(chan error, 1)
+	go func() {
+		buffered := bufio.NewWriterSize(w, 64<<10)
+		copied <- cmp.Or(d.copyTo(buffered, edit), buffered.Flush())
+		w.Close()
+	}()
+	p, err := callgrind.Read(text, "callgrind's profile", callgrind.Options{Addresses: true})
+	_, _ = io.Copy(io.Discard, text) // a dump that was cut short explains a failure best
+	if err = cmp.Or(<-copied, err); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (d Dump) copyTo(w io.Writer, edit Editor) error {
+	file, err := os.Open(d.Path)
+	if err != nil {
+		return err
+	}
 	defer file.Close()
-	return result.NewFile(func(w io.Writer) error {
-		lines, whole := bufio.NewReader(file), false
-		for {
-			line, err := lines.ReadBytes('\n')
-			if err == io.EOF {
-				break
-			} else if err != nil {
-				return err
-			}
-			whole = whole || bytes.HasPrefix(line, []byte("totals:"))
-			if line = mend(line); edit != nil {
-				line = edit(line)
-			}
-			if _, err := w.Write(line); err != nil {
-				return err
-			}
+	lines, whole := bufio.NewReader(file), false
+	for {
+		line, err := lines.ReadBytes('\n')
+		if err == io.EOF {
+			break
+		} else if err != nil {
+			return err
 		}
-		if !whole {
-			return fmt.Errorf("callgrind's output was cut short: is the disk that holds %s full?", os.TempDir())
+		whole = whole || bytes.HasPrefix(line, []byte("totals:"))
+		if _, err := w.Write(edit(mend(line))); err != nil {
+			return err
 		}
-		return nil
-	})
+	}
+	if !whole {
+		return fmt.Errorf("callgrind's output was cut short: is the disk that holds %s full?", os.TempDir())
+	}
+	return nil
 }
 
 func mend(line []byte) []byte {

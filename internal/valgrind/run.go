@@ -38,6 +38,7 @@ func (t *Tool) NewRun(temp string, program Program) (*Run, error) {
 	}
 	pattern := strings.ReplaceAll(dir, "%", "%%")
 	files := []string{
+		"--dump-instr=yes", // package work needs the addresses
 		"--callgrind-out-file=" + filepath.Join(pattern, dumpPrefix+"%p"),
 		"--log-file=" + filepath.Join(pattern, logPrefix+"%p"),
 		"--quiet",

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"slices"
 	"strconv"
@@ -75,7 +74,7 @@ func (bin *binary) startCounter(ctx context.Context, cmd *exec.Cmd, echo io.Writ
 	// These come after the user's flags, since readDump relies on them.
 	tool := *bin.ws.Valgrind
 	tool.Flags = append(slices.Clip(tool.Flags), "--instr-atstart=no", "--collect-atstart=no",
-		"--dump-instr=yes", "--dump-line=yes",
+		"--dump-line=yes",
 		"--collect-jumps=no", "--separate-threads=no", "--dump-every-bb=0",
 		// Go unwinds the stack to turn a fault into a panic, which takes exact registers.
 		"--px-default=allregs-at-mem-access", "--px-file-backed=allregs-at-mem-access")
@@ -121,7 +120,7 @@ func (c *counter) measure(what rune, number int64) (*measurement, error) {
 	if _, err := fmt.Sscan(report, &m.loop, &entry, &m.allocations.Count, &m.allocations.Bytes, &m.garbage); err != nil {
 		return nil, fmt.Errorf("cannot read the harness's report %q: %w", report, err)
 	}
-	dump, err := c.takeDump()
+	dump, err := c.latestDump()
 	if err != nil {
 		return nil, err
 	}
@@ -133,19 +132,18 @@ func (c *counter) measure(what rune, number int64) (*measurement, error) {
 	return m, err
 }
 
-// takeDump returns the file that the latest request has written, and removes it from the disk.
-func (c *counter) takeDump() (result.File, error) {
+// latestDump returns the file that the latest request has written.
+func (c *counter) latestDump() (valgrind.Dump, error) {
 	dumps, err := c.run.Dumps()
 	if err != nil {
-		return result.File{}, err
+		return valgrind.Dump{}, err
 	}
 	dumps = slices.DeleteFunc(dumps, func(d valgrind.Dump) bool { return d.PID != c.run.Cmd.Process.Pid || d.Trigger == "" })
 	if len(dumps) != 1 {
-		return result.File{}, fmt.Errorf("callgrind wrote %d profiles in place of one: "+
+		return valgrind.Dump{}, fmt.Errorf("callgrind wrote %d profiles in place of one: "+
 			"is the disk full, or does a flag of valgrind ask for dumps?", len(dumps))
 	}
-	defer os.Remove(dumps[0].Path)
-	return dumps[0].Load(signed)
+	return dumps[0], nil
 }
 
 // explain adds valgrind's diagnosis to the error of a process that has crashed.
@@ -175,5 +173,6 @@ func (bin *binary) count(ctx context.Context, cmd *exec.Cmd, number int64, echo 
 	if err != nil {
 		return nil, err
 	}
+	m.profile.derive(bin.path, m.allocations.Bytes)
 	return m, c.explain(c.finish())
 }

@@ -2,12 +2,13 @@ package gobench
 
 import (
 	"errors"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/govgrind/govgrind/callgrind"
-	"github.com/govgrind/govgrind/result"
+	"github.com/govgrind/govgrind/internal/valgrind"
 )
 
 // wrapped matches a count that has gone below zero, which callgrind writes as an unsigned number.
@@ -16,6 +17,9 @@ var wrapped = regexp.MustCompile(`\b184467\d{14}\b`)
 // signed restores the sign of a wrapped count. The cost of a call wraps if another thread began it
 // before the counts were zeroed, and profile.balanced notices that.
 func signed(line []byte) []byte {
+	if len(line) < 20 {
+		return line
+	}
 	return wrapped.ReplaceAllFunc(line, func(count []byte) []byte {
 		n, _ := strconv.ParseUint(string(count), 10, 64)
 		return strconv.AppendInt(nil, int64(n), 10)
@@ -23,29 +27,26 @@ func signed(line []byte) []byte {
 }
 
 // readDump returns the profile of the benchmark function at an offset in Go's code.
-func readDump(dump result.File, symbols *symbolTable, offset uint64) (*profile, error) {
-	text, err := dump.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer text.Close()
-	raw, err := callgrind.Read(text, "callgrind's profile", callgrind.Options{Addresses: true})
+func readDump(dump valgrind.Dump, symbols *symbolTable, offset uint64) (*profile, error) {
+	defer os.Remove(dump.Path)
+	raw, err := dump.Read(signed)
 	if err != nil {
 		return nil, err
 	}
 	benchmark := symbols.resolve(symbols.text+offset, place{function: callgrind.Function{Object: symbols.path}})
 	p := &profile{creator: raw.Creator, events: raw.Events, benchmark: benchmark}
 	for _, n := range raw.Nodes {
-		add := func(line callgrind.Line, callee node, calls int64) {
+		add := func(line callgrind.Line, callee node, calls int64, target uint64) {
 			in, at := symbols.node(raw, n, line)
-			p.records = append(p.records, record{in, at.file, at.line, at.atEntry, line.Cost, callee, calls})
+			p.records = append(p.records, record{in, at.file, at.line, at.atEntry, line.Address, line.Cost, callee, calls, target})
 		}
 		for _, line := range n.Lines {
-			add(line, node{}, 0)
+			add(line, node{}, 0, 0)
 		}
 		for _, call := range n.Calls {
 			callee, _ := symbols.node(raw, raw.Nodes[call.Callee], callgrind.Line{Address: call.Target})
-			add(callgrind.Line{File: call.File, Line: call.Line, Cost: call.Cost, Address: call.Address}, callee, call.Count)
+			site := callgrind.Line{File: call.File, Line: call.Line, Cost: call.Cost, Address: call.Address}
+			add(site, callee, call.Count, call.Target)
 		}
 	}
 	if !benchmark.atEntry || len(p.records) == 0 {

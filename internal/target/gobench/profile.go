@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/work"
 )
 
 // isHarness reports whether a function serves to measure, and is no part of what is measured.
@@ -47,10 +48,12 @@ type record struct {
 	file    string
 	line    int
 	atEntry bool
+	address uint64
 	cost    callgrind.Cost
 
 	callee node
 	calls  int64
+	target uint64
 }
 
 func (r record) isCall() bool { return r.callee != node{} }
@@ -131,8 +134,31 @@ func (p *profile) balanced() bool {
 	return true
 }
 
+// derive adds the events of package work. Only the total of the allocated bytes is known, so they
+// are booked to the benchmark function.
+func (p *profile) derive(binary string, allocated int64) {
+	graph, index := p.graph(true)
+	work.Derive(graph, map[string]string{p.benchmark.function.Object: binary})
+	for i, r := range p.records {
+		if n := &graph.Nodes[index[r.node]]; r.isCall() {
+			p.records[i].cost, n.Calls = append(n.Calls[0].Cost, 0), n.Calls[1:]
+		} else {
+			p.records[i].cost, n.Lines = append(n.Lines[0].Cost, 0), n.Lines[1:]
+		}
+	}
+	p.events = append(graph.Events, work.AllocBytes)
+	bytes := append(make(callgrind.Cost, len(p.events)-1), allocated)
+	p.records = append(p.records, record{node: p.root(), file: p.benchmark.file, line: p.benchmark.line, cost: bytes})
+}
+
 // write writes the profile in callgrind's format, by line. Equal counts give equal bytes.
 func (p *profile) write(w io.Writer) error {
+	graph, _ := p.graph(false)
+	return callgrind.Write(w, graph)
+}
+
+// graph returns the records as nodes, with lines and calls in the records' order, and each node's index.
+func (p *profile) graph(withAddresses bool) (*callgrind.Profile, map[node]int) {
 	out := &callgrind.Profile{Creator: p.creator, Command: p.benchmark.function.Object, Events: p.events}
 	index := map[node]int{}
 	for _, r := range p.records {
@@ -144,13 +170,18 @@ func (p *profile) write(w io.Writer) error {
 		out.Nodes = append(out.Nodes, callgrind.Node{Row: i, Callers: strings.Split(n.context, "'")[1:]})
 	}
 	for _, r := range p.records {
+		if !withAddresses {
+			r.address = 0
+		}
 		if n := &out.Nodes[index[r.node]]; r.isCall() {
-			n.Calls = append(n.Calls, callgrind.Call{Callee: index[r.callee], File: r.file, Line: r.line, Count: r.calls, Cost: r.cost})
+			n.Calls = append(n.Calls, callgrind.Call{
+				Callee: index[r.callee], File: r.file, Line: r.line, Count: r.calls, Cost: r.cost, Address: r.address, Target: r.target,
+			})
 		} else {
-			n.Lines = append(n.Lines, callgrind.Line{File: r.file, Line: r.line, Cost: r.cost})
+			n.Lines = append(n.Lines, callgrind.Line{File: r.file, Line: r.line, Cost: r.cost, Address: r.address})
 		}
 	}
-	return callgrind.Write(w, out)
+	return out, index
 }
 
 func compareNodes(a, b node) int {

@@ -1,0 +1,182 @@
+// Package work derives the events Work, Padding, Allocator and Allocs from a profile with addresses.
+// They set apart the instructions that move with the layout of code and heap, and not with what a
+// program does. The package reads the programs' machine code, so it must run while they still exist.
+package work
+
+import (
+	"slices"
+
+	"github.com/govgrind/govgrind/callgrind"
+)
+
+// The derived events.
+const (
+	// Work is Ir without Padding and Allocator, with a price for each of Allocs, and with string
+	// instructions counted by their bytes.
+	Work = "Work"
+	// Padding counts the no-op instructions outside the allocator.
+	Padding = "Padding"
+	// Allocator counts what the allocator's own functions execute.
+	Allocator = "Allocator"
+	// Allocs counts the requests for memory that come from outside the allocator.
+	Allocs = "Allocs"
+	// AllocBytes counts the bytes that were allocated. Only a harness can know them.
+	AllocBytes = "AllocBytes"
+)
+
+// Version must change whenever the same run would get other counts, since baselines are cached.
+const Version = "work 1"
+
+const (
+	// AllocPrice is the Work of one request for memory: about an allocator's shortest path.
+	AllocPrice = 50
+	// stringBytes is how many bytes a string instruction handles for one unit of Work, as one
+	// vector instruction would.
+	stringBytes = 32
+)
+
+// Derived reports whether an event is one of this package's.
+func Derived(event string) bool {
+	return slices.Contains([]string{Work, Padding, Allocator, Allocs, AllocBytes}, event)
+}
+
+// WhyMissing explains why a result with the counted events lacks a derived one, in words that can
+// end an error. For any other event it returns nothing.
+func WhyMissing(event string, counted []string) string {
+	switch {
+	case !Derived(event) || slices.Contains(counted, event) || len(counted) == 0:
+		return ""
+	case !slices.Contains(counted, Work):
+		return "; " + event + " is derived while govgrind counts, so measure again with this release"
+	case event == AllocBytes:
+		return "; only Go benchmarks have " + AllocBytes
+	case event == Padding:
+		return "; " + NoPadding
+	}
+	return "; " + NoAllocator
+}
+
+// Why some of the events can be absent from a fresh count.
+const (
+	NoAllocator = "Allocator and Allocs are absent, and Work includes the allocator's instructions, " +
+		"because the allocator is in a stripped program: use a build with symbols"
+	NoPadding = "Padding is absent, and Work includes no-ops, because some machine code could not be read: " +
+		"its file was removed during the run, or is not for x86"
+)
+
+// counts holds the derived events of one instruction, or of a set of calls.
+type counts [4]int64
+
+// The indexes in counts.
+const (
+	work = iota
+	padding
+	allocator
+	allocs
+)
+
+// Derive appends the derived events to the profile's Events, and to the cost of each line and call.
+// It leaves the rows and the sums as they are, so the profile is then only fit for callgrind.Write.
+// An event that cannot be known is left out. Paths gives the file of each object that has been renamed.
+func Derive(p *callgrind.Profile, paths map[string]string) {
+	objects := openObjects(p, paths)
+	defer objects.close()
+	roles, recognised := findAllocator(p, objects)
+	known := [len(counts{})]bool{work: true, padding: objects.readable(), allocator: recognised, allocs: recognised}
+	width := len(p.Events)
+	for i, event := range []string{Work, Padding, Allocator, Allocs} {
+		if known[i] {
+			p.Events = append(slices.Clip(p.Events), event)
+		}
+	}
+	widen := func(cost *callgrind.Cost, derived counts) {
+		*cost = append(make(callgrind.Cost, 0, len(p.Events)), (*cost)[:width]...)
+		for i, n := range derived {
+			if known[i] {
+				*cost = append(*cost, n)
+			}
+		}
+	}
+
+	self := make([]counts, len(p.Nodes))
+	for n := range p.Nodes {
+		node := &p.Nodes[n]
+		code := objects[p.Rows[node.Row].Object]
+		requests := requestsOf(p, node, roles, code)
+		for i := range node.Lines {
+			line := &node.Lines[i]
+			derived := counts{allocator: line.Cost[0]}
+			if roles[node.Row] < inAllocator {
+				derived = weigh(node.Lines, i, code, requests[line.Address])
+			}
+			self[n].add(derived)
+			widen(&line.Cost, derived)
+		}
+	}
+	shareAmongCalls(p, self, widen)
+}
+
+func (c *counts) add(d counts) {
+	for i, n := range d {
+		c[i] += n
+	}
+}
+
+// weigh returns the derived events of an instruction outside the allocator.
+func weigh(lines []callgrind.Line, i int, code *object, requests int64) counts {
+	executed := lines[i].Cost[0]
+	switch isNop, elementSize := decode(code.at(lines[i].Address)); {
+	case isNop:
+		return counts{padding: executed}
+	case elementSize > 0:
+		// Valgrind counts a string instruction once for each element, and once more to leave it.
+		starts := timesStarted(lines, i)
+		return counts{work: max(starts, ((executed-starts)*elementSize+stringBytes-1)/stringBytes)}
+	}
+	return counts{work: executed + AllocPrice*requests, allocs: requests}
+}
+
+// timesStarted returns how often a string instruction was started, going by the instructions on either
+// side of it. Each of them may also run on other paths, so the smaller count is the better guide.
+func timesStarted(lines []callgrind.Line, i int) int64 {
+	var before, after *callgrind.Line
+	for j := range lines {
+		switch line := &lines[j]; {
+		case line.Address < lines[i].Address && (before == nil || line.Address > before.Address):
+			before = line
+		case line.Address > lines[i].Address && (after == nil || line.Address < after.Address):
+			after = line
+		}
+	}
+	starts := lines[i].Cost[0]
+	for _, neighbour := range []*callgrind.Line{before, after} {
+		if neighbour != nil {
+			starts = min(starts, neighbour.Cost[0])
+		}
+	}
+	return starts
+}
+
+// requestsOf returns how many requests for memory each of a node's instructions made, by address.
+func requestsOf(p *callgrind.Profile, node *callgrind.Node, roles []role, code *object) map[uint64]int64 {
+	if roles[node.Row] != ordinary {
+		return nil
+	}
+	requests := map[uint64]int64{}
+	for _, call := range node.Calls {
+		callee := roles[p.Nodes[call.Callee].Row]
+		if callee != allocates && callee != stubThatAllocates {
+			continue
+		}
+		// Callgrind counts calls even while it collects nothing else, but instructions only while it does.
+		site := slices.IndexFunc(node.Lines, func(line callgrind.Line) bool { return line.Address == call.Address })
+		if site >= 0 {
+			executed := node.Lines[site].Cost[0]
+			if callee == allocates {
+				executed /= 1 + code.linkageInstructions(call)
+			}
+			requests[call.Address] = min(requests[call.Address]+call.Count, executed)
+		}
+	}
+	return requests
+}
