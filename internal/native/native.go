@@ -14,27 +14,29 @@ import (
 	"github.com/govgrind/govgrind/result"
 )
 
-// Options, Hook and Region are documented where they are promised, in package timer.
-type (
-	Options struct {
-		Clock            cycles.Clock
-		Runs             int
-		Limit            time.Duration
-		CPUs             []int
-		Prepare, Cleanup string
-		ITT              bool
-		Hooks            []Hook
-	}
-	Hook   func(ctx context.Context, region Region) (end func(failure error) error, err error)
-	Region struct {
-		Case       *result.Result
-		Cases      int
-		Failure    error
-		PID        int
-		BeforeExec bool
-		Current    func() int
-	}
-)
+// Options are documented where they are promised, as timer.TimeOptions.
+type Options struct {
+	Clock            cycles.Clock
+	Runs             int
+	Limit            time.Duration
+	CPUs             []int
+	Prepare, Cleanup string
+	ITT              bool
+	Hooks            []Hook
+}
+
+// A Hook is documented as timer.Hook.
+type Hook func(ctx context.Context, region Region) (end func(failure error) error, err error)
+
+// A Region is documented as timer.Region.
+type Region struct {
+	Case       *result.Result
+	Cases      int
+	Failure    error
+	PID        int
+	BeforeExec bool
+	Current    func() int
+}
 
 // A Timer times the cases of one workspace.
 type Timer struct {

@@ -114,7 +114,8 @@ func (m *Measurer) visit(ctx context.Context, commit, name string) (*revision, e
 		if len(lent) > most {
 			lent = append(lent[:most], fmt.Sprintf("%d more", len(lent)-most))
 		}
-		rev.warn(result.Warningf("untracked-files", "git does not hold %s, so every revision runs with yours", strings.Join(lent, ", ")))
+		rev.warn(result.Warningf("untracked-files",
+			"git does not hold %s, so every revision runs with yours", strings.Join(lent, ", ")))
 	}
 	return rev, nil
 }

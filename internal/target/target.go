@@ -73,6 +73,9 @@ type Job struct {
 	Number int64
 	// Baseline asks for the same harness around an empty statement.
 	Baseline bool
+	// Layout seeds a disturbance of the heap and the stack, made before the setup. 0 is the usual
+	// layout, with none. A job with another always follows one with the usual.
+	Layout int
 	// Shape is that of the Recording from which the baseline will be subtracted.
 	Shape string
 }

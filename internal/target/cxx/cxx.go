@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/govgrind/govgrind/internal/layout"
 	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/internal/valgrind"
 	"github.com/govgrind/govgrind/result"
@@ -56,8 +57,9 @@ func (t Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case,
 		s.warnings = append(s.warnings, result.Warningf("untested-platform", "the C and C++ harness has been tested on x86-64 only"))
 	}
 	if cc.isClang() && t.Kind == result.C && t.Setup != "" && !strings.Contains(t.Setup, "keep(") {
-		s.warnings = append(s.warnings, result.Warningf("optimised-away", "clang sees the values that a C setup gives its variables, and may compute "+
-			"the statement in advance: hide each with keep(&x) in the setup"))
+		s.warnings = append(s.warnings, result.Warningf("optimised-away",
+			"clang sees the values that a C setup gives its variables, and may compute "+
+				"the statement in advance: hide each with keep(&x) in the setup"))
 	}
 	return []target.Case{s}, nil
 }
@@ -106,6 +108,7 @@ func (s *snippet) Count(ctx context.Context, job target.Job) (recording *target.
 		return nil, err
 	}
 	defer run.Remove()
+	warnings := layout.Apply(ctx, run.Cmd, program, s.ws.Cache, job.Layout)
 	run.Cmd.Stdout, run.Cmd.Stderr = s.ws.Output, s.ws.Output
 	if err := run.Complete(ctx); ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -119,12 +122,16 @@ func (s *snippet) Count(ctx context.Context, job target.Job) (recording *target.
 		return nil, errors.New("the code left the loop with return or exit, so it cannot be measured; " +
 			"continue ends an iteration")
 	}
-	return target.RecordSnippet(dump, len(run.Processes()) > 1, func(line []byte) []byte {
+	recording, err = target.RecordSnippet(dump, len(run.Processes()) > 1, func(line []byte) []byte {
 		if bytes.ContainsAny(line, "=:") {
 			return []byte(tidy(string(line), program))
 		}
 		return line
 	})
+	if err == nil {
+		recording.Warnings = append(recording.Warnings, warnings...)
+	}
+	return recording, err
 }
 
 var loopName = regexp.MustCompile(`govgrind_(statement|nested)(\.\w+)*`)

@@ -35,13 +35,13 @@ func (b *benchmark) Count(ctx context.Context, job target.Job) (*target.Recordin
 	if job.Baseline {
 		return b.baseline(ctx, job)
 	}
-	m, err := b.countOnce(ctx, job.Number, b.ws.Output)
+	m, err := b.countOnce(ctx, job.Number, job.Layout, b.ws.Output)
 	if err != nil {
 		return nil, err
 	}
 	rec := &target.Recording{Allocations: &m.allocations}
 	doubt := b.whyInexact(m.profile)
-	if doubt == "" {
+	if doubt == "" && job.Layout == 0 {
 		if doubt, err = b.confirm(ctx, job.Number, m.profile.total()); err != nil {
 			return nil, err
 		}
@@ -69,7 +69,7 @@ func (b *benchmark) Count(ctx context.Context, job target.Job) (*target.Recordin
 func (b *benchmark) confirm(ctx context.Context, number, total int64) (string, error) {
 	other, known := b.totals.LoadOrStore(number, total)
 	if !known {
-		m, err := b.countOnce(ctx, number, io.Discard)
+		m, err := b.countOnce(ctx, number, 0, io.Discard)
 		if err != nil {
 			return "", err
 		}
@@ -82,8 +82,11 @@ func (b *benchmark) confirm(ctx context.Context, number, total int64) (string, e
 		"crypto/rand or another process?", total, other), nil
 }
 
-func (b *benchmark) countOnce(ctx context.Context, number int64, echo io.Writer) (m *measurement, err error) {
+func (b *benchmark) countOnce(ctx context.Context, number int64, layout int, echo io.Writer) (m *measurement, err error) {
 	err = b.attempt(ctx, func(cmd *exec.Cmd) error {
+		if layout > 0 {
+			cmd.Env = append(cmd.Env, fmt.Sprint("GOVGRIND_LAYOUT=", layout))
+		}
 		m, err = b.count(ctx, cmd, number, echo)
 		return err
 	})

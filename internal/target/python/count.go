@@ -16,7 +16,7 @@ import (
 
 func (s *snippet) Count(ctx context.Context, job target.Job) (*target.Recording, error) {
 	r := s.request
-	r.number, r.warmup = job.Number, s.warmup(job.Number)
+	r.number, r.warmup, r.layout = job.Number, s.warmup(job.Number), job.Layout
 	if job.Baseline {
 		r = request{stmt: "pass", number: r.number, warmup: r.warmup}
 	}
@@ -108,8 +108,9 @@ func (s *snippet) count(ctx context.Context, r request) (*target.Recording, erro
 	})
 	if err == nil && s.reply(name, "threads") != "" {
 		recording.Inexact = true
-		recording.Warnings = append(recording.Warnings, result.Warningf("uncounted-thread", "the script left a thread running, whose later work is "+
-			"not counted: join it, or count `-- python3 SCRIPT` as a command"))
+		recording.Warnings = append(recording.Warnings, result.Warningf("uncounted-thread",
+			"the script left a thread running, whose later work is "+
+				"not counted: join it, or count `-- python3 SCRIPT` as a command"))
 	}
 	return recording, err
 }

@@ -74,6 +74,7 @@ func withTotalOf(plain, framed *target.Recording) (*target.Recording, error) {
 	})
 	framed.Files = append(framed.Files, correction)
 	framed.Warnings = append(framed.Warnings,
-		result.Warningf("python-frames", "the functions are from a slower run with Python's frames; a negative row brings them to the plain total"))
+		result.Warningf("python-frames",
+			"the functions are from a slower run with Python's frames; a negative row brings them to the plain total"))
 	return framed, err
 }

@@ -22,6 +22,7 @@ type request struct {
 	stmt, setup, script, globals, pickle string
 	number, warmup                       int64
 	frames                               bool
+	layout                               int
 }
 
 // submit writes a request to the shared folder, and returns its name, which has eight characters.
@@ -30,9 +31,13 @@ func (py *interpreter) submit(r request) (string, error) {
 	if r.frames {
 		frames = "yes"
 	}
+	layout := ""
+	if r.layout > 0 {
+		layout = strconv.Itoa(r.layout)
+	}
 	fields := []string{
 		r.stmt, r.setup, r.script, r.globals, r.pickle, py.searchPath, strconv.Itoa(py.ws.Threads),
-		fmt.Sprintf("%019d", r.number), fmt.Sprintf("%019d", r.warmup), frames,
+		fmt.Sprintf("%019d", r.number), fmt.Sprintf("%019d", r.warmup), frames, layout,
 	}
 	return name, os.WriteFile(filepath.Join(py.shared.Name(), name), []byte(strings.Join(fields, "\x00")), 0o600)
 }

@@ -83,6 +83,7 @@ class Case:
         self.stmt, self.setup, self.script = fields[0], fields[1], fields[2]
         self.globals, self.pickle, self.search_path = fields[3], fields[4], fields[5]
         self.threads, self.number, self.warmup, self.frames = fields[6], fields[7], fields[8], fields[9]
+        self.layout = fields[10]
 
     def set_up(self, after_import: Hooks) -> Loop:
         """Runs the setup in a new __main__, where pickles look for their classes."""

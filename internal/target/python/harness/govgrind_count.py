@@ -7,6 +7,7 @@ import posix
 import sys
 
 from govgrind_case import Case, Loop, leave
+from govgrind_layout import disturb
 from govgrind_machine import Function, Routine, symbol
 
 TYPE_CHECKING = False
@@ -26,15 +27,16 @@ def client_request(word: int) -> str:
     return f"488d43{8 * word:02x} 31d2 48c1c703 48c1c70d 48c1c73d 48c1c733 4887db"  # lea rax; valgrind's preamble
 
 
-# Calls words[0](words[1], NULL) with instrumentation on. These requests ignore their arguments.
+# Calls words[0](words[1], NULL) with instrumentation on, and the stack lower by words[10] bytes.
+# These requests ignore their arguments.
 MEASURE = (
-    "53 4889fb"  # push rbx; mov rbx, rdi
+    "53 4889fb 482b6350"  # push rbx; mov rbx, rdi; sub rsp, [rbx+80]
     + client_request(2)
     + client_request(3)
     + "488b7b08 31f6 ff13"  # mov rdi, [rbx+8]; xor esi, esi; call [rbx]
     + client_request(4)
     + client_request(5)
-    + "5b c3"  # pop rbx; ret
+    + "48036350 5b c3"  # add rsp, [rbx+80]; pop rbx; ret
 )
 
 # Forks for each request, whose name it leaves in words[2]. Returns 0 in a child, and -1 at the end.
@@ -81,6 +83,8 @@ def has_threads() -> bool:
 
 def count(case: Case, after_import: Hooks, measure: Routine) -> None:
     perf_map = record_frames() if case.frames else None
+    if case.layout:
+        measure.words[10] = disturb(int(case.layout))
     loop = case.set_up(after_import)
     case.note = WARMUP_NOTE
     for call in range(WARMUP_CALLS):

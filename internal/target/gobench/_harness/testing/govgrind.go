@@ -108,7 +108,11 @@ func (b *B) govgrindRun(body func()) (outcome, log string) {
 				done <- last
 			}
 		}()
-		body()
+		if govgrindLayout == 0 {
+			body()
+		} else {
+			govgrindLowerStack(govgrindLayout*37%128, body)
+		}
 		last = &b.common
 	}()
 	switch last := <-done; {

@@ -74,7 +74,7 @@ func (m *govgrindMeter) run(b *B, clock rune, number int) {
 		b.previousN = 0 // RunParallel sizes its batches by the duration of the previous run
 	}
 	if m.counts() {
-		runtime.GovgrindReseed(byte(number % 251))
+		runtime.GovgrindReseed(byte(number%251 + govgrindLayout))
 	}
 	runtime.ReadMemStats(&memStats)
 	before := memStats.TotalAlloc
