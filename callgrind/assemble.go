@@ -1,6 +1,7 @@
 package callgrind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -13,7 +14,9 @@ func (b *builder) finish() (*Profile, error) {
 	p := &Profile{Creator: b.creator, Command: b.command, Events: b.events, Total: b.total, Warnings: b.warnings}
 	b.assembleNodes(p)
 	b.assembleCalls(p)
-	b.assembleLines(p)
+	if err := b.assembleLines(p); err != nil {
+		return nil, err
+	}
 	if err := p.sumRows(); err != nil {
 		return nil, err
 	}
@@ -81,18 +84,51 @@ func (b *builder) assembleCalls(p *Profile) {
 	}
 }
 
-func (b *builder) assembleLines(p *Profile) {
+func (b *builder) assembleLines(p *Profile) error {
 	counts := make([]int32, len(p.Nodes))
 	for _, at := range b.lines {
 		counts[at.node]++
 	}
+	all := make([]Line, len(b.lines))
 	for i, at := range b.lines {
 		node := &p.Nodes[at.node]
-		if node.Lines == nil {
-			node.Lines = make([]Line, 0, counts[at.node])
+		if n := counts[at.node]; node.Lines == nil {
+			node.Lines, all = all[:0:n], all[n:]
 		}
 		node.Lines = append(node.Lines, Line{b.files.known(at.file), int(at.line), b.lineCosts.at(i), at.address})
 	}
+	for i := range p.Nodes {
+		if lines := p.Nodes[i].Lines; slices.ContainsFunc(lines, func(line Line) bool { return line.Address != 0 }) {
+			slices.SortFunc(lines, compareLines)
+			var fits bool
+			if p.Nodes[i].Lines, fits = joinLines(lines); !fits {
+				return ErrOverflow
+			}
+		}
+	}
+	return nil
+}
+
+func compareLines(a, b Line) int {
+	if a.Address != b.Address {
+		return cmp.Compare(a.Address, b.Address)
+	} else if a.File != b.File {
+		return strings.Compare(a.File, b.File)
+	}
+	return a.Line - b.Line
+}
+
+// joinLines adds up, in place, the neighbours that have one position. It reports whether the sums fit.
+func joinLines(lines []Line) (joined []Line, fits bool) {
+	joined, fits = lines[:0], true
+	for _, line := range lines {
+		if last := len(joined) - 1; last >= 0 && compareLines(joined[last], line) == 0 {
+			fits = joined[last].Cost.add(line.Cost) && fits
+		} else {
+			joined = append(joined, line)
+		}
+	}
+	return joined, fits
 }
 
 // sumRows gives the rows the exclusive counts and the calls of their nodes.

@@ -2,7 +2,8 @@ package callgrind
 
 import "errors"
 
-// A builder adds records up into a graph of numbers. Nothing in it grows with the number of lines.
+// A builder adds records up into a graph of numbers. Unless addresses are kept, nothing in it grows
+// with the number of lines.
 type builder struct {
 	header
 	keepLines               bool
@@ -159,8 +160,11 @@ func (b *builder) addSelf(r *record, cost Cost) error {
 	}
 	i, ok := b.lineIndex[at]
 	if !ok {
-		i = int32(len(b.lines))
-		b.lines, b.lineIndex[at] = append(b.lines, at), i
+		// Few instructions come twice, so it is quicker to join them at the end than to look each up.
+		if i = int32(len(b.lines)); at.address == 0 {
+			b.lineIndex[at] = i
+		}
+		b.lines = append(b.lines, at)
 		b.lineCosts.grow()
 	}
 	if !b.lineCosts.at(int(i)).add(cost) {

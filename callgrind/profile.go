@@ -92,6 +92,6 @@ type Options struct {
 	// Lines keeps the cost of each source line and call site.
 	Lines bool
 	// Addresses splits lines and call sites by instruction, in a profile that was recorded with
-	// --dump-instr=yes. It implies Lines.
+	// --dump-instr=yes. It implies Lines, and a node's lines are then in the order of their addresses.
 	Addresses bool
 }

@@ -15,7 +15,9 @@ import (
 // It joins the lines and calls that have the same position. Rows and totals are not taken from p:
 // a reader derives them from the nodes.
 func Write(w io.Writer, p *Profile) error {
-	out := &writer{Writer: bufio.NewWriter(w), Profile: p, objects: idTable{}, files: idTable{}, functions: idTable{}}
+	out := &writer{
+		Writer: bufio.NewWriterSize(w, 64<<10), Profile: p, objects: idTable{}, files: idTable{}, named: make([]bool, len(p.Nodes)),
+	}
 	total, positions := make(Cost, len(p.Events)), "line"
 	for _, node := range p.Nodes {
 		for _, line := range p.linesOf(node) {
@@ -29,8 +31,8 @@ func Write(w io.Writer, p *Profile) error {
 	sum := strings.Trim(fmt.Sprint(total), "[]")
 	fmt.Fprintf(out, "%s\nversion: 1\ncreator: %s\ncmd: %s\npositions: %s\nevents: %s\nsummary: %s\n",
 		marker, oneLine(p.Creator), oneLine(p.Command), positions, strings.Join(p.Events, " "), sum)
-	for _, node := range p.Nodes {
-		out.node(node)
+	for n := range p.Nodes {
+		out.node(n)
 	}
 	fmt.Fprintf(out, "\ntotals: %s\n", sum)
 	return out.Flush()
@@ -56,68 +58,110 @@ func (p *Profile) linesOf(node Node) []Line {
 type writer struct {
 	*bufio.Writer
 	*Profile
-	hasAddresses              bool
-	objects, files, functions idTable
+	hasAddresses   bool
+	objects, files idTable
+	// named says which nodes have been spelled out.
+	named []bool
+	// runs and cost are room to work in.
+	runs [][]Line
+	cost Cost
 	// object and home are those of the latest function, and file is the one that cost lines now refer to.
 	object, home, file string
 }
 
-func (w *writer) node(node Node) {
+func (w *writer) node(n int) {
+	node := w.Nodes[n]
 	f := w.Rows[node.Row].Function
 	w.WriteByte('\n')
-	if isFirst := len(w.functions) == 0; isFirst || f.Object != w.object || f.File != w.home || f.File != w.file {
-		fmt.Fprintf(w, "ob=%s\nfl=%s\n", w.objects.id(f.Object), w.files.id(f.File))
+	if n == 0 || f.Object != w.object || f.File != w.home || f.File != w.file {
+		w.name("ob=", w.objects.id(f.Object))
+		w.name("fl=", w.files.id(f.File))
 	}
-	fmt.Fprintf(w, "fn=%s\n", w.functions.id(w.Symbol(node)))
+	w.name("fn=", w.function(n))
 	w.object, w.home, w.file = f.Object, f.File, f.File
-	entries := make([]Call, 0, len(node.Lines)+len(node.Calls))
-	for _, line := range w.linesOf(node) {
-		entries = append(entries, Call{Callee: unset, File: line.File, Line: line.Line, Address: line.Address, Cost: line.Cost})
+	// Neighbouring instructions mostly share a line, so runs of them are what is sorted.
+	w.runs, w.cost = w.runs[:0], append(w.cost[:0], make(Cost, len(w.Events))...)
+	for lines := w.linesOf(node); len(lines) > 0; {
+		end := 1
+		for end < len(lines) && compareLines(lines[0], lines[end]) == 0 {
+			end++
+		}
+		w.runs, lines = append(w.runs, lines[:end]), lines[end:]
 	}
-	entries = append(entries, node.Calls...)
-	slices.SortFunc(entries, comparePositions)
-	cost := make(Cost, len(w.Events))
-	var count int64
-	for i, entry := range entries {
-		cost.addSaturated(entry.Cost)
-		if count += entry.Count; i+1 == len(entries) || comparePositions(entry, entries[i+1]) != 0 {
-			entry.File, entry.Count, entry.Cost = cmp.Or(entry.File, f.File), count, cost
-			w.entry(entry)
-			clear(cost)
+	slices.SortFunc(w.runs, func(a, b []Line) int { return compareLines(a[0], b[0]) })
+	for i, run := range w.runs {
+		for _, line := range run {
+			w.cost.addSaturated(line.Cost)
+		}
+		if at := run[0]; i+1 == len(w.runs) || compareLines(at, w.runs[i+1][0]) != 0 {
+			w.moveTo(at.File)
+			w.flushCost(at.Address, at.Line)
+		}
+	}
+	calls, count := slices.Clone(node.Calls), int64(0)
+	slices.SortFunc(calls, compareCalls)
+	for i, call := range calls {
+		w.cost.addSaturated(call.Cost)
+		if count += call.Count; i+1 == len(calls) || compareCalls(call, calls[i+1]) != 0 {
+			w.call(call, count)
 			count = 0
 		}
 	}
 }
 
-func comparePositions(a, b Call) int {
+func compareCalls(a, b Call) int {
 	return cmp.Or(cmp.Compare(a.Address, b.Address), strings.Compare(a.File, b.File), a.Line-b.Line, a.Callee-b.Callee)
 }
 
-// entry writes the cost of a call, or of a line if the callee is unset.
-func (w *writer) entry(e Call) {
-	if e.File != w.file {
-		w.file = e.File
-		fmt.Fprintf(w, "fi=%s\n", w.files.id(e.File))
+func (w *writer) call(call Call, count int64) {
+	w.moveTo(call.File)
+	to := w.Rows[w.Nodes[call.Callee].Row]
+	if to.Object != w.object {
+		w.name("cob=", w.objects.id(to.Object))
 	}
-	if e.Callee != unset {
-		callee := w.Nodes[e.Callee]
-		to := w.Rows[callee.Row]
-		if to.Object != w.object {
-			fmt.Fprintf(w, "cob=%s\n", w.objects.id(to.Object))
-		}
-		if to.File != w.file || to.File != w.home { // readers differ on which of the two is the default
-			fmt.Fprintf(w, "cfi=%s\n", w.files.id(to.File))
-		}
-		fmt.Fprintf(w, "cfn=%s\ncalls=%d %s\n", w.functions.id(w.Symbol(callee)), e.Count, w.position(nil, e.Target, 0))
+	if to.File != w.file || to.File != w.home { // readers differ on which of the two is the default
+		w.name("cfi=", w.files.id(to.File))
 	}
-	text := w.position(w.AvailableBuffer(), e.Address, e.Line)
-	for len(e.Cost) > 1 && e.Cost[len(e.Cost)-1] == 0 {
-		e.Cost = e.Cost[:len(e.Cost)-1]
+	w.name("cfn=", w.function(call.Callee))
+	text := strconv.AppendInt(append(w.AvailableBuffer(), "calls="...), count, 10)
+	w.Write(append(w.position(append(text, ' '), call.Target, 0), '\n'))
+	w.flushCost(call.Address, call.Line)
+}
+
+func (w *writer) moveTo(file string) {
+	if file = cmp.Or(file, w.home); file != w.file {
+		w.file = file
+		w.name("fi=", w.files.id(file))
 	}
-	for _, count := range e.Cost {
+}
+
+func (w *writer) name(key, value string) {
+	w.WriteString(key)
+	w.WriteString(value)
+	w.WriteByte('\n')
+}
+
+// function returns the id of a node, with its symbol the first time. Nodes may have one symbol.
+func (w *writer) function(node int) string {
+	id := "(" + strconv.Itoa(node+1) + ")"
+	if w.named[node] {
+		return id
+	}
+	w.named[node] = true
+	return id + " " + cmp.Or(oneLine(w.Symbol(w.Nodes[node])), unknown)
+}
+
+// flushCost writes the cost that has been added up, without its last zeros, and clears it.
+func (w *writer) flushCost(address uint64, line int) {
+	text, cost := w.position(w.AvailableBuffer(), address, line), w.cost
+	for len(cost) > 1 && cost[len(cost)-1] == 0 {
+		cost = cost[:len(cost)-1]
+	}
+	for _, count := range cost {
 		text = strconv.AppendInt(append(text, ' '), count, 10)
 	}
 	w.Write(append(text, '\n'))
+	clear(w.cost)
 }
 
 func (w *writer) position(text []byte, address uint64, line int) []byte {

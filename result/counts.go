@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"github.com/govgrind/govgrind/callgrind"
 )
@@ -34,9 +35,10 @@ func (r *Result) SetCounts(gross, baseline []File) error {
 			return err
 		}
 	}
-	r.gross, r.baseline, r.parsed = gross, baseline, nil
-	r.Events, r.Total, r.Gross, r.Baseline = total.Events, totals(total), totals(measured), totals(empty)
+	r.gross, r.baseline, r.parsed, r.fresh = gross, baseline, nil, new(atomic.Pointer[callgrind.Profile])
+	r.Events, r.Total, r.Gross, r.Baseline = slices.Clone(total.Events), totals(total), totals(measured), totals(empty)
 	if !r.ExclusiveOnly {
+		r.fresh.Store(measured)
 		r.addProfileWarnings(measured)
 	}
 	return nil
@@ -70,6 +72,10 @@ func (r *Result) GrossProfile(opts callgrind.Options) (*callgrind.Profile, error
 		return nil, fmt.Errorf("%s has no counts: measure it with `govgrind count`", r.Name)
 	case r.parsed != nil && opts == callgrind.Options{}:
 		return r.parsed, nil
+	case r.fresh != nil && !r.ExclusiveOnly && opts == callgrind.Options{}:
+		if profile := r.fresh.Swap(nil); profile != nil {
+			return profile, nil
+		}
 	}
 	return r.read(r.gross, r.Gross, opts)
 }

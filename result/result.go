@@ -2,6 +2,7 @@
 package result
 
 import (
+	"sync/atomic"
 	"time"
 
 	"github.com/govgrind/govgrind/callgrind"
@@ -90,6 +91,8 @@ type Result struct {
 	gross, baseline []File
 	// parsed is the content of a foreign file, which had to be read to be recognised.
 	parsed *callgrind.Profile
+	// fresh holds the gross profile that SetCounts has read, for the first caller who asks for it.
+	fresh *atomic.Pointer[callgrind.Profile]
 }
 
 // Repeats is what counting a case several times showed. The result's own counts are the first run's.

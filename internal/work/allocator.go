@@ -57,8 +57,10 @@ var (
 		`^runtime\.(nextFreeFast|heapSetType\w*|deduct\w+Credit|gcTrigger\.test|new(Mark|Alloc)Bits|newArenaMayUnlock|`+
 			`publicationBarrier|mergeSummaries|persistentalloc|sys(Alloc|Used|Map|Reserve))`,
 	)
+	// nameParts spares most names the slow patterns above: each name that they match has one of these.
+	nameParts       = []string{"lloc", "memalign", "ew", "dup", "free", "Free", "delete", "unlink_chunk", "runtime."}
 	goHelperName    = regexp.MustCompile(`^(gosave_systemstack_switch|runtime\.(systemstack|(un)?lock2?|\(\*lfstack\)\.\w+))` + clone)
-	allocatorFile   = regexp.MustCompile(`/malloc/(malloc|arena)\.c$|(^|/)Objects/obmalloc\.c$`)
+	allocatorFiles  = []string{"/malloc/malloc.c", "/malloc/arena.c", "Objects/obmalloc.c"}
 	allocatorObject = regexp.MustCompile(`/lib(jemalloc|mimalloc|tcmalloc)[^/]*\.so[.\d]*$`)
 	// movesBytes matches the functions whose cost follows the size of a request. That cost is Work.
 	movesBytes = regexp.MustCompile(`mem(set|cpy|move|zero)|bzero`)
@@ -68,10 +70,12 @@ var (
 func isNameless(f callgrind.Function) bool { return strings.HasPrefix(f.Name, "0x") }
 
 func roleByName(f callgrind.Function) role {
+	mayMatch := slices.ContainsFunc(nameParts, func(part string) bool { return strings.Contains(f.Name, part) })
 	switch {
-	case allocatingName.MatchString(f.Name):
+	case mayMatch && allocatingName.MatchString(f.Name):
 		return allocates
-	case allocatorName.MatchString(f.Name), allocatorFile.MatchString(f.File):
+	case mayMatch && allocatorName.MatchString(f.Name),
+		slices.ContainsFunc(allocatorFiles, func(file string) bool { return strings.HasSuffix(f.File, file) }):
 		return inAllocator
 	}
 	return ordinary

@@ -76,6 +76,7 @@ const (
 )
 
 // Derive appends the derived events to the profile's Events, and to the cost of each line and call.
+// Each node's lines must be in the order of their addresses, as callgrind.Read gives them.
 // It leaves the rows and the sums as they are, so the profile is then only fit for callgrind.Write.
 // An event that cannot be known is left out. Paths gives the file of each object that has been renamed.
 func Derive(p *callgrind.Profile, paths map[string]string) {
@@ -89,8 +90,12 @@ func Derive(p *callgrind.Profile, paths map[string]string) {
 			p.Events = append(slices.Clip(p.Events), event)
 		}
 	}
+	var spare callgrind.Cost
 	widen := func(cost *callgrind.Cost, derived counts) {
-		*cost = append(make(callgrind.Cost, 0, len(p.Events)), (*cost)[:width]...)
+		if len(spare) == 0 {
+			spare = make(callgrind.Cost, 256*len(p.Events))
+		}
+		*cost, spare = append(spare[:0:len(p.Events)], (*cost)[:width]...), spare[len(p.Events):]
 		for i, n := range derived {
 			if known[i] {
 				*cost = append(*cost, n)
@@ -108,6 +113,7 @@ func Derive(p *callgrind.Profile, paths map[string]string) {
 			derived := counts{allocator: line.Cost[0]}
 			if roles[node.Row] < inAllocator {
 				derived = weigh(node.Lines, i, code, requests[line.Address])
+				delete(requests, line.Address) // an instruction may be listed twice
 			}
 			self[n].add(derived)
 			widen(&line.Cost, derived)
@@ -139,20 +145,9 @@ func weigh(lines []callgrind.Line, i int, code *object, requests int64) counts {
 // timesStarted returns how often a string instruction was started, going by the instructions on either
 // side of it. Each of them may also run on other paths, so the smaller count is the better guide.
 func timesStarted(lines []callgrind.Line, i int) int64 {
-	var before, after *callgrind.Line
-	for j := range lines {
-		switch line := &lines[j]; {
-		case line.Address < lines[i].Address && (before == nil || line.Address > before.Address):
-			before = line
-		case line.Address > lines[i].Address && (after == nil || line.Address < after.Address):
-			after = line
-		}
-	}
 	starts := lines[i].Cost[0]
-	for _, neighbour := range []*callgrind.Line{before, after} {
-		if neighbour != nil {
-			starts = min(starts, neighbour.Cost[0])
-		}
+	for _, line := range lines[max(i-1, 0):min(i+2, len(lines))] {
+		starts = min(starts, line.Cost[0])
 	}
 	return starts
 }
@@ -162,21 +157,26 @@ func requestsOf(p *callgrind.Profile, node *callgrind.Node, roles []role, code *
 	if roles[node.Row] != ordinary {
 		return nil
 	}
-	requests := map[uint64]int64{}
+	var requests map[uint64]int64
 	for _, call := range node.Calls {
 		callee := roles[p.Nodes[call.Callee].Row]
 		if callee != allocates && callee != stubThatAllocates {
 			continue
 		}
 		// Callgrind counts calls even while it collects nothing else, but instructions only while it does.
-		site := slices.IndexFunc(node.Lines, func(line callgrind.Line) bool { return line.Address == call.Address })
-		if site >= 0 {
-			executed := node.Lines[site].Cost[0]
-			if callee == allocates {
-				executed /= 1 + code.linkageInstructions(call)
+		var executed int64
+		for _, line := range node.Lines {
+			if line.Address == call.Address {
+				executed += line.Cost[0]
 			}
-			requests[call.Address] = min(requests[call.Address]+call.Count, executed)
 		}
+		if callee == allocates {
+			executed /= 1 + code.linkageInstructions(call)
+		}
+		if requests == nil {
+			requests = map[uint64]int64{}
+		}
+		requests[call.Address] = min(requests[call.Address]+call.Count, executed)
 	}
 	return requests
 }

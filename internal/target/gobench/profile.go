@@ -137,6 +137,7 @@ func (p *profile) balanced() bool {
 // derive adds the events of package work. Only the total of the allocated bytes is known, so they
 // are booked to the benchmark function.
 func (p *profile) derive(binary string, allocated int64) {
+	slices.SortStableFunc(p.records, func(a, b record) int { return cmp.Compare(a.address, b.address) })
 	graph, index := p.graph(true)
 	work.Derive(graph, map[string]string{p.benchmark.function.Object: binary})
 	for i, r := range p.records {
