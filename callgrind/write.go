@@ -151,13 +151,10 @@ func (w *writer) function(node int) string {
 	return id + " " + cmp.Or(oneLine(w.Symbol(w.Nodes[node])), unknown)
 }
 
-// flushCost writes the cost that has been added up, without its last zeros, and clears it.
+// flushCost writes the cost that has been added up, and clears it.
 func (w *writer) flushCost(address uint64, line int) {
-	text, cost := w.position(w.AvailableBuffer(), address, line), w.cost
-	for len(cost) > 1 && cost[len(cost)-1] == 0 {
-		cost = cost[:len(cost)-1]
-	}
-	for _, count := range cost {
+	text := w.position(w.AvailableBuffer(), address, line)
+	for _, count := range w.cost {
 		text = strconv.AppendInt(append(text, ' '), count, 10)
 	}
 	w.Write(append(text, '\n'))

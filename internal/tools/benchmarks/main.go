@@ -31,6 +31,7 @@ func runs() []run {
 	return []run{
 		{"./callgrind", "Show", "1x"},
 		{"./timer", "AgainstTorch|GoAgainstGoTest|TimeSleep|TimeEmptyC|TimeAgainstHyperfine", "1x"},
+		{"./internal/work", "AgainstRelease1", "1x"},
 		{"./diff", "Diff50000", "5x"},
 		{"./export", "Pprof", "3x"},
 		{"./internal/suite", "SuiteMemory", "1x"},
