@@ -35,7 +35,8 @@ func (c *Comparison) judge(older, newer *result.Result, limits []Limit, scaling 
 		switch {
 		case errors.Is(err, errUnmeasured):
 			unused = append(unused, limit)
-			c.warn("unused-limit", "the limit %s does not apply: this case did not measure its event", limit)
+			c.warn("unused-limit", "the limit %s does not apply: this case did not measure its event%s",
+				limit, whyMissing(limit.event, older, newer))
 		case err != nil:
 			return nil, fmt.Errorf("the limit %s cannot be checked: %w", limit, err)
 		default:

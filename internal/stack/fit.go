@@ -82,7 +82,7 @@ func (f *fitter) fit(q question, rounds int) []int64 {
 	}
 
 	calls, rows := targets(f.calls, q, counts), targets(f.rows, q, counts)
-	rounds = min(rounds, maxWork/(work(calls)+work(rows)))
+	rounds = min(rounds, maxWork/(effortOf(calls)+effortOf(rows)))
 	f.restore(weights, free, q.self)
 	previous := slices.Clone(weights)
 	for round := range rounds {
@@ -124,7 +124,7 @@ func targets(facts []*fact, q question, fixed []int64) []target {
 	return all
 }
 
-func work(targets []target) int {
+func effortOf(targets []target) int {
 	n := 1
 	for _, t := range targets {
 		for _, s := range t.spans {

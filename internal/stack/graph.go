@@ -6,11 +6,15 @@ import (
 	"slices"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/work"
 )
 
 // A graph is a profile's call graph, with call sites joined and one more node, the root, which
 // calls whatever ran without a recorded caller.
 type graph struct {
+	// minor marks the derived events that were not asked for. The costs of their calls are only
+	// estimates, so they are fitted with little effort, and their misfit is no cause for a warning.
+	minor []bool
 	*callgrind.Profile
 	// main is the event that matters most.
 	main  string
@@ -69,6 +73,7 @@ func (g *graph) settleSelves() {
 			size += math.Abs(float64(sum))
 		}
 		g.self, g.size = append(g.self, self), append(g.size, size)
+		g.minor = append(g.minor, work.Derived(g.Events[event]) && g.Events[event] != g.main)
 	}
 }
 
@@ -129,7 +134,9 @@ func (g *graph) zero() callgrind.Cost { return make(callgrind.Cost, len(g.Events
 func (g *graph) weigh(cost func(event int) int64) float64 {
 	var weight float64
 	for event, size := range g.size {
-		if g.Events[event] != g.main {
+		if g.minor[event] {
+			size *= 1e6
+		} else if g.Events[event] != g.main {
 			size *= float64(len(g.Events))
 		}
 		if size > 0 {

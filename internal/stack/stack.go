@@ -77,7 +77,11 @@ func fit(g *graph, effort int) *Set {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for event := range counts {
 		group.Go(func() error {
-			counts[event] = f.fit(f.eventQuestion(event), effort*usualRounds)
+			rounds := effort * usualRounds
+			if g.minor[event] {
+				rounds = usualRounds / 8
+			}
+			counts[event] = f.fit(f.eventQuestion(event), rounds)
 			return nil
 		})
 	}
@@ -116,7 +120,14 @@ func (s *Set) AppendRows(rows []int, stack Stack) []int {
 }
 
 // Doubtful reports whether Fidelity deserves to be a warning.
-func (s *Set) Doubtful() bool { return s.CutAt > 0 || slices.Max(s.misfits) > tolerance }
+func (s *Set) Doubtful() bool {
+	for event, misfit := range s.misfits {
+		if misfit > tolerance && !s.graph.minor[event] {
+			return true
+		}
+	}
+	return s.CutAt > 0
+}
 
 // Fidelity says, for a reader, how far the stacks can be trusted.
 func (s *Set) Fidelity() string {
@@ -126,7 +137,7 @@ func (s *Set) Fidelity() string {
 	case s.CutAt > 0:
 		return fmt.Sprintf("some stacks are too deep to keep whole: they have their outermost %d frames and "+
 			"their innermost one, so cumulative counts below that depth are too low", s.CutAt-1)
-	case s.Exact && !s.Doubtful():
+	case s.Exact && slices.Max(s.misfits) <= tolerance:
 		return "the stacks are exact"
 	}
 	gaps := fmt.Sprintf("%s of the total %s", percent(s.Misfit), s.graph.main)
