@@ -68,16 +68,26 @@ type Comparison struct {
 	New   *int64      `json:"new,omitempty"`
 	Delta *int64      `json:"delta,omitempty"`
 	Time  *TimeChange `json:"time,omitempty"`
+	// Parts says what the change is made of, if both sides counted the event Work.
+	Parts *Parts `json:"parts,omitempty"`
+	// Layouts is in how many layouts both sides were counted, if in several. Certain is then the change
+	// in Work that none of them explains: the sum of the gaps between each function's old and new range.
+	Layouts int    `json:"layouts,omitempty"`
+	Certain *int64 `json:"certain,omitempty"`
 	// Exceeded says that the case grew beyond one of Limits.
 	Exceeded bool      `json:"exceeded"`
 	Limits   []Verdict `json:"limits,omitempty"`
 	// Functions lists those that changed, the largest change first, whatever its sign.
+	// Those that moved only by layout come last.
 	Functions []Row    `json:"functions"`
 	Warnings  []string `json:"warnings"`
 	// WarningCodes holds the code of each of Warnings, in the same order.
 	WarningCodes []string `json:"warning_codes,omitempty"`
 	// Error says why the case could not be compared or judged. Such a case has not passed.
 	Error string `json:"error,omitempty"`
+
+	// work is the change in Work of all functions together, or nil.
+	work *workChange
 }
 
 // ID returns the identity of the compared case.
@@ -96,7 +106,7 @@ func Compare(older, newer []*result.Result, opts Options) ([]*Comparison, error)
 	}
 	var comparisons []*Comparison
 	var unused []Limit
-	used := make(map[Limit]bool)
+	used, paired := make(map[Limit]bool), make(map[result.ID]bool)
 	for _, pair := range Pair(older, newer) {
 		subject := cmp.Or(pair[newSide], pair[oldSide])
 		c := &Comparison{
@@ -108,6 +118,10 @@ func Compare(older, newer []*result.Result, opts Options) ([]*Comparison, error)
 			limits = opts.Limits(subject)
 		}
 		skipped, err := c.fill(pair[oldSide], pair[newSide], limits, opts)
+		if err == nil && c.Status == Added && len(limits) > 0 && paired[c.ID()] {
+			err = errors.New("the new side holds the case more often than the old, so its limit cannot be checked")
+		}
+		paired[c.ID()] = paired[c.ID()] || c.Status != Added
 		if err != nil {
 			c.Error = err.Error()
 		}
@@ -197,13 +211,23 @@ func (c *Comparison) compareCounts(older, newer *result.Result, scaling scale.Sc
 	if err := cmp.Or(oldErr, newErr); err != nil {
 		return err
 	}
-	rows, noise, err := changedRows(older, newer, c.Event, scaling, opts)
+	profiles, identities, err := matchedProfiles(older, newer, opts)
 	if err != nil {
 		return err
+	}
+	rows, noise, err := changedRows(profiles, c.Event, scaling, opts)
+	if err != nil {
+		return err
+	}
+	if older.Inexact || newer.Inexact {
+		unmarkScheduler(rows)
 	}
 	before, after = before-noise[oldSide], after-noise[newSide]
 	delta := after - before
 	c.Number, c.Old, c.New, c.Delta, c.Functions = scaling.Number, &before, &after, &delta, rows
+	if err := c.explain([2]*result.Result{older, newer}, profiles, identities, scaling, opts); err != nil {
+		return err
+	}
 	if warning, scaled := scaling.Warning(); scaled {
 		c.warn(warning.Code, "%s", warning.Text)
 	}

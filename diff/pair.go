@@ -7,10 +7,11 @@ import (
 // Pair returns the results that belong together, each as {old, new}, in the order of the new ones
 // and then of the old ones that are left. A side that lacks the case is nil.
 //
-// Two single results always pair. Others pair by [result.Result]'s package, name, threads, label,
+// Two single results pair whatever their names, unless they are cases of a suite or benchmarks.
+// Others pair by [result.Result]'s package, name, threads, label,
 // sub-label and description; those that agree in all of these pair by variant and stage, then in order.
 func Pair(older, newer []*result.Result) [][2]*result.Result {
-	if len(older) == 1 && len(newer) == 1 {
+	if len(older) == 1 && len(newer) == 1 && !areInSets(older[0], newer[0]) {
 		return [][2]*result.Result{{older[0], newer[0]}}
 	}
 	pairs := make([][2]*result.Result, len(newer))
@@ -45,4 +46,10 @@ func keyOf(r *result.Result, strict bool) result.ID {
 		id.Variant, id.Stage = "", ""
 	}
 	return id
+}
+
+// areInSets reports whether either result is one of many, even if the others are absent. Another
+// tool's profile has no identity to compare. The first release marked only benchmarks, by their package.
+func areInSets(older, newer *result.Result) bool {
+	return older.Kind != "" && newer.Kind != "" && (older.InSet || newer.InSet || older.Package+newer.Package != "")
 }

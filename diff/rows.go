@@ -23,6 +23,9 @@ type Row struct {
 	Status Status `json:"status,omitempty"`
 	// Bounded says that Old or New is an upper bound of the inclusive count.
 	Bounded bool `json:"bounded,omitempty"`
+	// Layout says that the function did no more or less work: only its padding, its addresses or
+	// the allocator's paths changed.
+	Layout bool `json:"layout,omitempty"`
 	// Callers and Callees hold the calls whose cost changed, on request: see Options.
 	Callers []Row `json:"callers,omitempty"`
 	Callees []Row `json:"callees,omitempty"`
@@ -30,13 +33,9 @@ type Row struct {
 
 // changedRows returns the functions whose count of event differs, the largest change first,
 // and the noise that was dropped from each side.
-func changedRows(older, newer *result.Result, event string, scaling scale.Scale, opts Options) (
+func changedRows(profiles [2]*callgrind.Profile, event string, scaling scale.Scale, opts Options) (
 	rows []Row, noise [2]int64, err error,
 ) {
-	profiles, err := matchedProfiles(older, newer, opts)
-	if err != nil {
-		return nil, noise, err
-	}
 	rows = make([]Row, 0, len(profiles[newSide].Rows))
 	index := make(map[callgrind.Function]int, cap(rows))
 	for side, profile := range profiles {
@@ -68,9 +67,6 @@ func changedRows(older, newer *result.Result, event string, scaling scale.Scale,
 	// A copy, so that a suite's comparisons do not hold on to room for what did not change.
 	rows = append([]Row{}, slices.DeleteFunc(rows, func(r Row) bool { return r.Delta == 0 })...)
 	slices.SortFunc(rows, largestFirst)
-	if older.Inexact || newer.Inexact {
-		unmarkScheduler(rows)
-	}
 	if opts.Calls {
 		err = addCalls(rows, profiles, event, scaling)
 	}
@@ -116,9 +112,12 @@ func largestFirst(a, b Row) int {
 	return a.Compare(b.Function)
 }
 
-// matchedProfiles reads both profiles, and gives the functions their common identities.
+// matchedProfiles reads both profiles, and gives the functions their common identities. It also
+// returns the identity of each function that varies with the layout, in the order of its result's list.
 // Unless the call graph is needed, rows that meet are left for the caller to add up.
-func matchedProfiles(older, newer *result.Result, opts Options) (profiles [2]*callgrind.Profile, err error) {
+func matchedProfiles(older, newer *result.Result, opts Options) (
+	profiles [2]*callgrind.Profile, varying [2][]callgrind.Function, err error,
+) {
 	var reading errgroup.Group
 	for side, r := range [2]*result.Result{older, newer} {
 		read := r.Profile
@@ -131,15 +130,16 @@ func matchedProfiles(older, newer *result.Result, opts Options) (profiles [2]*ca
 		})
 	}
 	if err := reading.Wait(); err != nil {
-		return profiles, err
+		return profiles, varying, err
 	}
-	for side, ids := range identities(profiles[oldSide], profiles[newSide], opts.Renames) {
+	for side, ids := range identities(withVarying(profiles[oldSide], older), withVarying(profiles[newSide], newer), opts.Renames) {
 		if opts.Standardize {
 			for i, id := range ids {
 				ids[i] = id.Standardize()
 			}
 		}
-		if opts.Inclusive || opts.Calls {
+		own := len(profiles[side].Rows)
+		if ids, varying[side] = ids[:own], ids[own:]; opts.Inclusive || opts.Calls {
 			profiles[side] = relabel(profiles[side], ids)
 			continue
 		}
@@ -148,5 +148,18 @@ func matchedProfiles(older, newer *result.Result, opts Options) (profiles [2]*ca
 			profiles[side].Rows[i].Function = id
 		}
 	}
-	return profiles, nil
+	return profiles, varying, nil
+}
+
+// withVarying returns a profile's rows, and then an empty one for each function that varies with the
+// layout. Some of those run only in other layouts, and they must be matched too.
+func withVarying(p *callgrind.Profile, r *result.Result) *callgrind.Profile {
+	if r.Layouts == nil {
+		return p
+	}
+	rows := slices.Clip(p.Rows)
+	for _, spread := range r.Layouts.Varying {
+		rows = append(rows, callgrind.Row{Function: spread.Function})
+	}
+	return &callgrind.Profile{Rows: rows}
 }

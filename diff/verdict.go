@@ -6,6 +6,7 @@ import (
 	"math/big"
 
 	"github.com/govgrind/govgrind/internal/scale"
+	"github.com/govgrind/govgrind/internal/work"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -14,9 +15,11 @@ type Verdict struct {
 	Limit string `json:"limit"`
 	Event string `json:"event"`
 	// Old and New are the event's figures for one iteration.
-	Old      float64 `json:"old"`
-	New      float64 `json:"new"`
-	Exceeded bool    `json:"exceeded"`
+	Old float64 `json:"old"`
+	New float64 `json:"new"`
+	// Certain is the change for one iteration that no layout explains, if the limit judged that.
+	Certain  *float64 `json:"certain,omitempty"`
+	Exceeded bool     `json:"exceeded"`
 }
 
 // errUnmeasured says that neither side of a case has the event of a limit.
@@ -65,9 +68,26 @@ func (c *Comparison) judgeCount(older, newer *result.Result, limit Limit, scalin
 		oldEach, newEach = big.NewRat(*c.Old, c.Number), big.NewRat(*c.New, c.Number)
 	}
 	verdict := Verdict{Limit: limit.String(), Event: event, Exceeded: limit.exceeded(oldEach, newEach)}
+	if event == work.Work && c.Certain != nil {
+		verdict.Exceeded, verdict.Certain = c.workExceeds(limit, *c.Certain), new(float64(*c.Certain)/float64(c.Number))
+		if !verdict.Exceeded && c.workExceeds(limit, *c.Certain+c.work.masked) {
+			c.warn("masked-growth", "the limit %s holds only because of wide ranges: functions that vary with the layout "+
+				"grew by the same %d in every layout, which is likely to be real work", limit, c.work.masked)
+		}
+	}
+	if verdict.Exceeded && event == "Ir" && c.Parts != nil && !c.workExceeds(limit, c.Parts.Work) {
+		limit.event = work.Work
+		c.warn("only-layout", "the instructions exceed their limit, but the work does not: the change lies in padding, "+
+			"the allocator's paths or addresses, which any edit can move. Use --limit %s instead", limit)
+	}
 	verdict.Old, _ = oldEach.Float64()
 	verdict.New, _ = newEach.Float64()
 	return verdict, nil
+}
+
+// workExceeds reports whether some growth of the old side's Work would exceed a limit.
+func (c *Comparison) workExceeds(limit Limit, growth int64) bool {
+	return limit.exceeded(big.NewRat(c.Parts.OldWork, c.Number), big.NewRat(c.Parts.OldWork+growth, c.Number))
 }
 
 func (c *Comparison) judgeTime(older, newer *result.Result, limit Limit) (Verdict, error) {

@@ -8,6 +8,7 @@ import (
 	"hash"
 	"hash/crc32"
 	"io"
+	"slices"
 
 	"github.com/klauspost/compress/flate"
 )
@@ -102,6 +103,10 @@ func (r *Result) check() error {
 	}
 	if !r.Counted() && len(r.Total) > 0 {
 		return fmt.Errorf("%q has a total but no profile", r.Name)
+	}
+	if l := r.Layouts; l != nil && (len(l.Totals) < 2 ||
+		slices.ContainsFunc(l.Varying, func(s Spread) bool { return len(s.Counts) != len(l.Totals) })) {
+		return fmt.Errorf("%q lacks the counts of some of its layouts", r.Name)
 	}
 	for event, gross := range r.Gross {
 		if total, ok := r.Total[event]; !ok || total != gross-r.Baseline[event] {

@@ -18,7 +18,10 @@ type Run struct {
 	// Changes is the hash under which the history keeps the uncommitted changes, if there were any.
 	Changes string `json:"changes,omitempty"`
 	// Root is where the project's root lay while it was measured: the profiles' paths start with it.
-	Root    string    `json:"root,omitempty"`
+	Root string `json:"root,omitempty"`
+	// Shards holds the part of a suite that was run, or the parts that were Merged.
+	Shards  []Shard   `json:"shards,omitempty"`
+	Merged  bool      `json:"merged,omitempty"`
 	Results []*Result `json:"results"`
 }
 
@@ -55,6 +58,9 @@ type Result struct {
 	// Stage and Params come from a suite file.
 	Stage  string            `json:"stage,omitempty"`
 	Params map[string]string `json:"params,omitempty"`
+	// InSet says that the case is one of a suite or of a set of benchmarks. It is then compared only
+	// with a case of the same identity.
+	InSet bool `json:"in_set,omitempty"`
 	// Number is how many iterations the counts cover together.
 	Number  int64 `json:"number,omitempty"`
 	Threads int   `json:"threads,omitempty"`
@@ -73,6 +79,7 @@ type Result struct {
 	DebugSymbols *bool `json:"debug_symbols,omitempty"`
 
 	Repeats     *Repeats       `json:"repeats,omitempty"`
+	Layouts     *Layouts       `json:"layouts,omitempty"`
 	Allocations *Allocations   `json:"allocations,omitempty"`
 	Time        *cycles.Timing `json:"time,omitempty"`
 	Check       *Check         `json:"check,omitempty"`

@@ -15,6 +15,9 @@ type CountOptions struct {
 	NoBaseline bool
 	// Repeats counts each case this many times, and reports the spread.
 	Repeats int
+	// Layouts counts each case in this many layouts of its heap and stack, which gives each
+	// function a range of Work. A comparison can then tell work from what only followed addresses.
+	Layouts int
 	// Stacks records whole call stacks, where otherwise only calls are recorded.
 	Stacks bool
 	// CacheSim and BranchSim add the events of a simulated cache and branch predictor.

@@ -84,16 +84,15 @@ func (a *app) measurer(r *runner.Runner, p *plan.Plan) *revision.Measurer {
 // measureAgainst measures a plan on both trees, keeps the results and prints their comparison.
 func (a *app) measureAgainst(ctx context.Context, r *runner.Runner, p *plan.Plan, f *resultFlags) error {
 	f.against.apply(p)
-	sides, err := a.measurer(r, p).Against(ctx, f.against.rev)
+	opts := f.against.options(f.view)
+	sides, err := a.measurer(r, p).Against(ctx, f.against.rev, opts)
 	if a.treeRoot = sides.Root; err != nil {
 		return a.conclude(ctx, sides.New, err, f)
 	}
 	keepErr := cmp.Or(a.keepOld(ctx, sides, f), a.keepSuite(ctx, sides.New, f))
-	opts := f.against.options(f.view)
-	opts.Limits = sides.Limits
-	comparisons, err := diff.Compare(sides.Old, sides.New, opts)
+	comparisons, err := sides.Compare(opts)
 	if err != nil {
-		return err
+		return a.failReport(f.against.diffFlags, err)
 	}
 	csvErr := writeSuiteCSV(f.csv, sides.New, comparisons)
 	a.warn(warningsOf(sides.New)...)
@@ -105,6 +104,7 @@ func (a *app) measureAgainst(ctx context.Context, r *runner.Runner, p *plan.Plan
 // the comparison again.
 func (a *app) keepOld(ctx context.Context, sides *revision.Sides, f *resultFlags) error {
 	old := &result.Run{Created: time.Now().UTC(), Commit: sides.Commit, Root: sides.Root, Results: sides.Old}
+	old.Shards = f.selection.Record(sides.Commit)
 	if path := f.against.oldOutput.path; path != "" {
 		return old.Save(path)
 	}

@@ -26,9 +26,9 @@ func (a *app) bisectVerb() *cobra.Command {
 		Use:   "bisect [flags] GOOD BAD",
 		Short: "Find the commit at which a case crossed a limit",
 		Long: `Bisect finds the first commit after GOOD at which a case of the suite exceeds its limit, and shows
-what that commit did to each function. It drives git bisect in a temporary tree; yours is not
+what that commit did to each function. It builds each commit in a temporary tree; yours is not
 touched. A commit that fails to build, to pass a check or to run is skipped.`,
-		Example: "  govgrind bisect v1.2.0 main --run parse --limit 5%",
+		Example: "  govgrind bisect v1.2.0 main --run parse --limit Work=1%",
 		Args:    cobra.ExactArgs(2),
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.bisect(cmd.Context(), &f, args[0], args[1]) },
 	}
@@ -49,7 +49,7 @@ func (a *app) bisect(ctx context.Context, f *bisectFlags, good, bad string) erro
 		return err
 	}
 	if f.tree.apply(p); !p.Limited() {
-		return usagef("no limit tells a bad commit from a good one: give --limit, such as 1%%")
+		return usagef("no limit tells a bad commit from a good one: give --limit, such as Work=1%%")
 	}
 	runner := a.runner(f.cases.jobs)
 	defer runner.Close()

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,7 +11,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/cases"
 	"github.com/govgrind/govgrind/internal/report"
+	"github.com/govgrind/govgrind/internal/runner"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -82,17 +85,23 @@ and compiler clones. OLD and NEW are each an INPUT, and default to @2 and @1.
 			if copy(inputs, args); inputs[0] == "-" && inputs[1] == "-" {
 				return usagef("only one side can be standard input")
 			}
-			var sides [2][]*result.Result
+			var runs [2]*result.Run
 			for i, input := range inputs {
 				run, err := a.open(cmd.Context(), input)
 				if err != nil {
 					return err
 				}
-				sides[i] = run.Results
+				runs[i] = run
 			}
+			if err := cases.CheckShards(runs[0], runs[1]); err != nil && len(f.limits) > 0 {
+				return a.failReport(f, fmt.Errorf("no limit can be checked: %w; merge each shard of one run once", err))
+			} else if err != nil {
+				a.warn(err.Error())
+			}
+			sides := [2][]*result.Result{runs[0].Results, runs[1].Results}
 			comparisons, err := diff.Compare(sides[0], sides[1], f.options(view))
 			if err != nil {
-				return err
+				return a.failReport(f, err)
 			}
 			a.warn(warningsOf(slices.Concat(sides[0], sides[1]))...)
 			err = a.printComparisons(comparisons, nil, f, view)
@@ -128,6 +137,20 @@ func (a *app) printComparisons(comparisons []*diff.Comparison, results []*result
 		}{jsonVersion, report.Listed(comparisons, view.View)})
 	}
 	return cmp.Or(err, outcome)
+}
+
+// failReport returns an error that prevents any comparison. With --markdown it prints a comment
+// that says so, since a CI job posts whatever was printed.
+func (a *app) failReport(f diffFlags, failure error) error {
+	if f.markdown {
+		a.stderr.clear()
+		text := failure.Error()
+		if build, ok := errors.AsType[*runner.BuildError](failure); ok {
+			text += "\n\n" + build.Printed
+		}
+		_ = report.MarkdownFailure(a.stdout, text, a.warningsSoFar()) // the failure itself matters more
+	}
+	return failure
 }
 
 // warningsSoFar returns what went to standard error, which the reader of a comment does not see.

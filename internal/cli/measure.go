@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/govgrind/govgrind/internal/plan"
 	"github.com/govgrind/govgrind/internal/report"
 	"github.com/govgrind/govgrind/internal/runner"
 	"github.com/govgrind/govgrind/internal/textfmt"
@@ -22,6 +23,7 @@ type resultFlags struct {
 	// The rest is for suite alone.
 	csv       string
 	checkOnly bool
+	selection plan.Selection
 	// keepFailures keeps a run in which no case gave figures, since a merge must not lose a shard.
 	keepFailures bool
 }
@@ -56,8 +58,11 @@ func (a *app) runner(jobs int) *runner.Runner {
 
 // conclude keeps and prints the results that a run finished before it ended with runErr, if any.
 func (a *app) conclude(ctx context.Context, results []*result.Result, runErr error, f *resultFlags) error {
-	if runErr != nil && len(results) == 0 {
-		return runErr
+	if runErr != nil {
+		runErr = a.failReport(f.against.diffFlags, runErr)
+		if len(results) == 0 {
+			return runErr
+		}
 	}
 	if ctx.Err() != nil {
 		for _, r := range results {
@@ -82,6 +87,7 @@ func (a *app) keepSuite(ctx context.Context, results []*result.Result, f *result
 	switch {
 	case f.keepFailures && f.output.path != "":
 		run := &result.Run{Created: time.Now().UTC(), Message: f.output.message, Results: results}
+		run.Shards = f.selection.Record(a.source.Commit + a.source.CodeHash)
 		return a.record(context.WithoutCancel(ctx), run, f.output.path)
 	case f.checkOnly:
 		return nil // it would push a run with figures out of @1

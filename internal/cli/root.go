@@ -87,7 +87,7 @@ func (a *app) root() *cobra.Command {
   govgrind count -- gzip -c some-file
   govgrind count --go ./... --bench Parse
   govgrind diff a.gvg b.gvg
-  govgrind suite --against main --limit 1%`,
+  govgrind suite --against main --limit Work=0.1%`,
 		Version:       host.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

@@ -67,7 +67,7 @@ func (a *app) suiteVerb() *cobra.Command {
 		Long: `Suite builds the project, and then checks and measures each case of a suite file. With --against,
 it does so for your tree and for a revision, and holds each change to its limit.
 "govgrind init" writes a file to start from.`,
-		Example: `  govgrind suite --against main --limit 1%
+		Example: `  govgrind suite --against main --limit Work=0.1%
   govgrind suite --run parse --jobs 4 --csv results.csv
   govgrind suite --shard 2/4 -o shard-2.gvg`,
 		Args: cobra.MaximumNArgs(1),
@@ -84,7 +84,7 @@ it does so for your tree and for a revision, and holds each change to its limit.
 }
 
 func (a *app) suite(ctx context.Context, f *suiteFlags, path string) (err error) {
-	var selection plan.Selection
+	selection := &f.selection
 	if f.shard != "" {
 		if selection.Shard, selection.Shards, err = plan.ParseShard(f.shard); err != nil {
 			return usageError{err}
@@ -93,10 +93,11 @@ func (a *app) suite(ctx context.Context, f *suiteFlags, path string) (err error)
 	if err := f.check(); err != nil {
 		return err
 	}
-	p, err := f.cases.load(a.kinds, path, selection)
+	p, err := f.cases.load(a.kinds, path, *selection)
 	if err != nil {
-		return err
+		return a.failReport(f.against.diffFlags, err)
 	}
+	f.selection = p.Selection
 	a.noteSource(ctx, p.Dir)
 	runner := a.runner(f.cases.jobs)
 	defer runner.Close()

@@ -24,6 +24,7 @@ const defaultNumber = 100
 type Options struct {
 	NoBaseline   bool
 	Repeats      int
+	Layouts      int
 	Stacks       bool
 	CacheSim     bool
 	BranchSim    bool
@@ -38,15 +39,19 @@ type Counter struct {
 	ws        *target.Workspace
 	opts      Options
 	baselines *baseline.Cache
+	guard     Guard
 }
 
+// A Guard surrounds each run of the user's code under callgrind. It calls run, or says why it cannot.
+type Guard func(run func() error) error
+
 // New finds valgrind for a workspace. Call it before the workspace's targets are prepared.
-func New(ctx context.Context, ws *target.Workspace, opts Options) (_ *Counter, err error) {
+func New(ctx context.Context, ws *target.Workspace, opts Options, guard Guard) (_ *Counter, err error) {
 	ws.Valgrind, err = valgrind.Find(ctx, valgrind.Options{
 		Path: opts.Valgrind, CacheSim: opts.CacheSim, BranchSim: opts.BranchSim, Stacks: opts.Stacks,
 		Args: opts.ValgrindArgs,
 	})
-	return &Counter{ws, opts, baseline.NewCache(ws.Cache)}, err
+	return &Counter{ws, opts, baseline.NewCache(ws.Cache), guard}, err
 }
 
 // Count fills in a result's counts, or else its Error and nothing more.
@@ -94,10 +99,13 @@ func (c *Counter) count(ctx context.Context, measured target.Case, r *result.Res
 	if err := review(r); err != nil {
 		return err
 	}
-	return c.repeat(ctx, measured, r)
+	if err := c.repeat(ctx, measured, r); err != nil {
+		return err
+	}
+	return c.AddLayouts(ctx, measured, r, c.opts.Layouts)
 }
 
-func (c *Counter) number(ctx context.Context, measured target.Case, r *result.Result) (int64, error) {
+func (c *Counter) number(ctx context.Context, measured target.Case, r *result.Result) (number int64, err error) {
 	prober, probes := measured.(target.Prober)
 	like := slices.IndexFunc(c.opts.Like, func(other *result.Result) bool {
 		return other.Counted() && other.Package == r.Package && other.Name == r.Name
@@ -108,17 +116,25 @@ func (c *Counter) number(ctx context.Context, measured target.Case, r *result.Re
 	case c.ws.Number == 0 && like >= 0:
 		return c.opts.Like[like].Number, nil
 	case c.ws.Number == 0 && probes:
-		ctx, cancel := c.ws.Bounded(ctx)
-		defer cancel()
-		return prober.Probe(ctx)
+		err = c.guard(func() (err error) {
+			ctx, cancel := c.ws.Bounded(ctx)
+			defer cancel()
+			number, err = prober.Probe(ctx)
+			return err
+		})
+		return number, err
 	}
 	return cmp.Or(c.ws.Number, defaultNumber), nil
 }
 
-func (c *Counter) record(ctx context.Context, measured target.Case, job target.Job) (*target.Recording, error) {
-	ctx, cancel := c.ws.Bounded(ctx)
-	defer cancel()
-	return measured.Count(ctx, job)
+func (c *Counter) record(ctx context.Context, measured target.Case, job target.Job) (recording *target.Recording, err error) {
+	err = c.guard(func() (err error) {
+		ctx, cancel := c.ws.Bounded(ctx)
+		defer cancel()
+		recording, err = measured.Count(ctx, job)
+		return err
+	})
+	return recording, err
 }
 
 // recordWithBaseline runs the case and its baseline, side by side where that is possible.
@@ -146,7 +162,9 @@ func (c *Counter) baseline(ctx context.Context, measured target.Case, job target
 	}
 	key := baseline.Key{Number: job.Number, Threads: c.ws.Threads, Toolchain: c.ws.Identity() + harness + job.Shape}
 	return c.baselines.Get(key, func() ([]result.File, error) {
-		recording, err := c.record(ctx, measured, job)
+		ctx, cancel := c.ws.Bounded(ctx)
+		defer cancel()
+		recording, err := measured.Count(ctx, job) // it runs none of the user's code, and needs no guard
 		if err != nil {
 			return nil, fmt.Errorf("the baseline failed: %w", err)
 		}

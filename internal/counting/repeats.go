@@ -1,7 +1,6 @@
 package counting
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,67 +15,42 @@ func (c *Counter) repeat(ctx context.Context, measured target.Case, r *result.Re
 	if c.opts.Repeats < 2 {
 		return nil
 	}
-	var seen spread
-	if err := seen.add(r); err != nil {
-		return err
-	}
-	for i := 1; i < c.opts.Repeats; i++ {
-		c.ws.Progress(fmt.Sprintf("repeating %d/%d: %s", i+1, c.opts.Repeats, r.Name))
-		recording, err := c.record(ctx, measured, target.Job{Number: r.Number})
-		if err != nil {
-			return err
-		}
-		var again result.Result
-		if err := again.SetCounts(recording.Files, r.BaselineFiles()); err != nil {
-			return err
-		}
-		if err := seen.add(&again); err != nil {
-			return err
-		}
-	}
-	r.Repeats = &result.Repeats{Totals: seen.totals, Varying: seen.varying()}
-	if len(r.Repeats.Varying) > 0 {
-		r.Inexact = true
-		r.AddWarnings(result.Warningf("inexact", "the repeats differ, by up to %d instructions; the first is reported. "+
-			"Look for clocks, random numbers, threads or files that change",
-			slices.Max(seen.totals)-slices.Min(seen.totals)))
-	}
-	return nil
-}
-
-// A spread collects the exclusive counts of several runs.
-type spread struct {
-	totals []int64
-	counts map[callgrind.Function][]int64
-}
-
-func (s *spread) add(r *result.Result) error {
-	profile, err := r.Profile(callgrind.Options{})
+	event := r.Events[0]
+	first, err := exclusiveCounts(r, event)
 	if err != nil {
 		return err
 	}
-	if s.counts == nil {
-		s.counts = make(map[callgrind.Function][]int64)
+	seen := spread{first: first, runs: 1, varying: make(map[callgrind.Function][]int64)}
+	repeats := &result.Repeats{Totals: []int64{r.Total[event]}}
+	for seen.runs < c.opts.Repeats {
+		c.ws.Progress(fmt.Sprintf("repeating %d/%d: %s", seen.runs+1, c.opts.Repeats, r.Name))
+		again, err := c.recount(ctx, measured, r, 0)
+		if err == nil {
+			err = seen.add(again, event)
+		}
+		if err != nil {
+			return err
+		}
+		repeats.Totals = append(repeats.Totals, again.Total[event])
 	}
-	s.totals = append(s.totals, profile.Total[0])
-	for _, row := range profile.Rows {
-		s.counts[row.Function] = append(s.counts[row.Function], row.Exclusive[0])
+	for _, s := range seen.widestFirst() {
+		repeats.Varying = append(repeats.Varying, result.Range{Function: s.Function, Min: slices.Min(s.Counts), Max: slices.Max(s.Counts)})
+	}
+	if r.Repeats = repeats; len(repeats.Varying) > 0 {
+		r.Inexact = true
+		r.AddWarnings(result.Warningf("inexact", "the repeats differ, by up to %d instructions; the first is reported. "+
+			"Look for clocks, random numbers, threads or files that change", width(repeats.Totals)))
 	}
 	return nil
 }
 
-func (s *spread) varying() []result.Range {
-	var ranges []result.Range
-	for function, counts := range s.counts {
-		if len(counts) < len(s.totals) {
-			counts = append(counts, 0) // some run did not call it
-		}
-		if low, high := slices.Min(counts), slices.Max(counts); low != high {
-			ranges = append(ranges, result.Range{Function: function, Min: low, Max: high})
-		}
+// recount counts a case again in a layout, with the number and the baseline of its result.
+func (c *Counter) recount(ctx context.Context, measured target.Case, r *result.Result, layout int) (*result.Result, error) {
+	recording, err := c.record(ctx, measured, target.Job{Number: r.Number, Layout: layout})
+	if err != nil {
+		return nil, err
 	}
-	slices.SortFunc(ranges, func(a, b result.Range) int {
-		return cmp.Or(cmp.Compare(b.Max-b.Min, a.Max-a.Min), a.Compare(b.Function))
-	})
-	return ranges
+	again := new(result.Result)
+	again.AddWarnings(recording.Warnings...)
+	return again, again.SetCounts(recording.Files, r.BaselineFiles())
 }

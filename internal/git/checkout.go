@@ -31,8 +31,12 @@ func (r Repo) Checkout(ctx context.Context, commit, dir string) error {
 	}
 	modules, err := r.submodules(ctx, commit)
 	for _, module := range modules {
+		if found, err := module.repo.lookUp(ctx, module.commit); found == "" && err == nil {
+			return fmt.Errorf("the submodule %s lacks the commit that %s needs, as a shallow one does: "+
+				"go to %s and run `git fetch origin %s`", module.path, Short(commit), module.repo.Root, module.commit)
+		}
 		if err := module.repo.Checkout(ctx, module.commit, filepath.Join(dir, module.path)); err != nil {
-			return fmt.Errorf("submodule %s (try `git submodule foreach git fetch`): %w", module.path, err)
+			return fmt.Errorf("submodule %s: %w", module.path, err)
 		}
 	}
 	return err
@@ -82,7 +86,7 @@ type submodule struct {
 	path, commit string
 }
 
-// submodules returns those of a commit that the user has checked out.
+// submodules returns those of a commit that the user has checked out, wherever they have moved since.
 func (r Repo) submodules(ctx context.Context, commit string) ([]submodule, error) {
 	if _, err := os.Stat(filepath.Join(r.Root, ".gitmodules")); err != nil || commit == "" {
 		return nil, nil //nolint:nilerr // without the file there are none
@@ -92,10 +96,23 @@ func (r Repo) submodules(ctx context.Context, commit string) ([]submodule, error
 	for _, entry := range entries {
 		if rest, ok := strings.CutPrefix(entry, "160000 commit "); ok {
 			id, path, _ := strings.Cut(rest, "\t")
-			if root := filepath.Join(r.Root, path); hasRepo(root) {
+			if root := filepath.Join(r.Root, r.presentPath(ctx, commit, path)); hasRepo(root) {
 				modules = append(modules, submodule{Repo{Root: root}, path, id})
 			}
 		}
 	}
 	return modules, err
+}
+
+// presentPath returns where the submodule that a commit has at path lies now. Its name stays when it moves.
+func (r Repo) presentPath(ctx context.Context, commit, path string) string {
+	settings, _ := r.list(ctx, "config", "--null", "--blob", commit+":.gitmodules", "--get-regexp", `^submodule\..*\.path$`)
+	for _, setting := range settings {
+		if key, value, _ := strings.Cut(setting, "\n"); value == path {
+			if present, _ := r.run(ctx, "config", "--file", ".gitmodules", "--get", key); filepath.IsLocal(present) {
+				return present
+			}
+		}
+	}
+	return path
 }

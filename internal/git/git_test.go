@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/govgrind/govgrind/internal/git"
@@ -69,24 +71,6 @@ func TestCheckoutFromUnusualClones(t *testing.T) {
 	}
 }
 
-func TestBisect(t *testing.T) {
-	repo := gittest.New(t, "for i in 1 2 3 4 5 6; do echo $i >f; commit $i; git tag c$i; done")
-	for skipped, want := range map[string]int{"": 1, "3": 2} {
-		suspects, err := repo.Bisect(t.Context(), t.TempDir(), gittest.Run(t, repo.Root, "git rev-parse c1"),
-			gittest.Run(t, repo.Root, "git rev-parse c6"), func(id string) (git.Mark, error) {
-				commit, err := repo.Describe(t.Context(), id)
-				if commit.Subject == skipped {
-					return git.Skip, err
-				}
-				return map[bool]git.Mark{false: git.Good, true: git.Bad}[commit.Subject >= "4"], err
-			})
-		culprit := gittest.Run(t, repo.Root, "git rev-parse c4")
-		if err != nil || len(suspects) != want || suspects[0] != culprit && suspects[want-1] != culprit {
-			t.Errorf("skipping %q: got %v, %v; want %d with %s", skipped, suspects, err, want, culprit)
-		}
-	}
-}
-
 func TestResolveSearchesMessages(t *testing.T) {
 	repo := gittest.New(t, "echo 1 >f; commit needle; echo 2 >f; commit")
 	if commit, err := repo.Resolve(t.Context(), ":/needle"); commit != gittest.Run(t, repo.Root, "git rev-parse HEAD~") {
@@ -112,5 +96,48 @@ func TestTheFilesOfAnUncommittedSubmoduleAreNew(t *testing.T) {
 	status, err := repo.Status(t.Context(), gittest.Run(t, repo.Root, "git rev-parse HEAD"))
 	if got := fmt.Sprint(status.Untracked); err != nil || got != "[lib/lib.c]" {
 		t.Errorf("got %+v, %v", status, err)
+	}
+}
+
+func TestALineLeavesOutBranchesThatForkedEarlier(t *testing.T) {
+	repo := gittest.New(t, `echo 1 >f; commit root; git checkout -qb side; echo 1 >g; commit side; git checkout -q main
+		echo 2 >f; commit good; git tag good; git merge -q -m merge side; echo 3 >f; commit bad`)
+	ids := strings.Fields(gittest.Run(t, repo.Root, "git rev-parse good main~ main side"))
+	if line, err := repo.Line(t.Context(), ids[0], ids[2]); err != nil || !slices.Equal(line, ids[1:3]) {
+		t.Errorf("got %v, %v; want %v", line, err, ids[1:3])
+	}
+	if line, err := repo.Line(t.Context(), ids[0], ids[3]); err != nil || len(line) > 0 {
+		t.Errorf("a commit that is no ancestor gave %v, %v", line, err)
+	}
+}
+
+func TestASubmoduleIsCheckedOutWhereTheCommitHadIt(t *testing.T) {
+	library := gittest.New(t, "echo 1 >lib.c; commit")
+	repo := gittest.New(t, "git submodule -q add "+library.Root+" old; commit; git mv old new")
+	head, dir := gittest.Run(t, repo.Root, "git rev-parse HEAD"), t.TempDir()
+	if err := repo.Checkout(t.Context(), head, dir); err != nil || gittest.Files(t, dir)["old/lib.c"] != "1" {
+		t.Errorf("got %v, %v", gittest.Files(t, dir), err)
+	}
+	if status, err := repo.Status(t.Context(), head); err != nil || fmt.Sprint(status) != "{[.gitmodules old] [new/lib.c]}" {
+		t.Errorf("got %v, %v", status, err)
+	}
+}
+
+func TestTheAdviceForAShallowSubmoduleWorks(t *testing.T) {
+	library := gittest.New(t, "echo 1 >lib.c; commit; echo 2 >lib.c; commit")
+	origin := gittest.New(t, "git submodule -q add file://"+library.Root+` lib
+		git -C lib checkout -q HEAD~; commit; git -C lib checkout -q main; commit`)
+	repo := git.Repo{Root: t.TempDir()}
+	older := gittest.Run(t, repo.Root, "git clone -q --recurse-submodules --shallow-submodules "+origin.Root+" .; git rev-parse HEAD~")
+	older = older[len(older)-40:]
+	err := repo.Checkout(t.Context(), older, t.TempDir())
+	advice := regexp.MustCompile("go to (.*) and run `(.*)`").FindStringSubmatch(fmt.Sprint(err))
+	if advice == nil {
+		t.Fatal(err)
+	}
+	gittest.Run(t, advice[1], advice[2])
+	dir := t.TempDir()
+	if err := repo.Checkout(t.Context(), older, dir); err != nil || gittest.Files(t, dir)["lib/lib.c"] != "1" {
+		t.Errorf("got %v, %v", gittest.Files(t, dir), err)
 	}
 }

@@ -130,19 +130,17 @@ func fetchCommand(rev string) string {
 
 // A Commit describes a commit to a reader.
 type Commit struct {
-	ID      string `json:"id"`
-	Author  string `json:"author"`
-	Subject string `json:"subject"`
-	// Parent is the first parent, if there is one.
-	Parent string `json:"-"`
+	ID      string   `json:"id"`
+	Author  string   `json:"author"`
+	Subject string   `json:"subject"`
+	Parents []string `json:"-"`
 }
 
 // Describe returns the description of a commit.
 func (r Repo) Describe(ctx context.Context, id string) (Commit, error) {
 	out, err := r.run(ctx, "log", "-1", "--no-show-signature", "--format=%P%n%an%n%s", id, "--")
 	parents, rest, _ := strings.Cut(out, "\n")
-	commit := Commit{ID: id}
-	commit.Parent, _, _ = strings.Cut(parents, " ")
+	commit := Commit{ID: id, Parents: strings.Fields(parents)}
 	commit.Author, commit.Subject, _ = strings.Cut(rest, "\n")
 	return commit, err
 }

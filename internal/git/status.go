@@ -60,7 +60,9 @@ func (r Repo) addStatus(ctx context.Context, status *Status, prefix, base string
 	}
 	modules, err := r.submodules(ctx, base)
 	for _, module := range modules {
-		if err := module.repo.addStatus(ctx, status, path.Join(prefix, module.path), module.commit); err != nil {
+		if module.repo.Root != filepath.Join(r.Root, module.path) { // it has moved, and counts as added where it is now
+			status.Changed = append(status.Changed, path.Join(prefix, module.path))
+		} else if err := module.repo.addStatus(ctx, status, path.Join(prefix, module.path), module.commit); err != nil {
 			return err
 		}
 	}

@@ -46,6 +46,8 @@ type Source struct {
 	Commit string
 	// Hash identifies the changes by their content. It is empty if there are none.
 	Hash string
+	// CodeHash is like Hash, but leaves out new files that are not source, such as reports.
+	CodeHash string
 
 	archive []byte
 }
@@ -61,13 +63,20 @@ func Snapshot(ctx context.Context, dir string) (*Source, error) {
 		return nil, err
 	}
 	source := &Source{Commit: changes.Head}
-	if len(changes.Edited)+len(changes.Deleted)+len(changes.New) > 0 {
-		if source.archive, err = pack(repo.Root, changes); err != nil {
-			return nil, err
-		}
-		source.Hash = hashOf(source.archive)
+	if source.archive, source.Hash, err = packIfAny(repo.Root, changes); err != nil {
+		return nil, err
 	}
-	return source, nil
+	changes.New = slices.DeleteFunc(changes.New, func(name string) bool { return !worktree.IsSource(name) })
+	_, source.CodeHash, err = packIfAny(repo.Root, changes)
+	return source, err
+}
+
+func packIfAny(root string, changes *worktree.Changes) (archive []byte, hash string, err error) {
+	if len(changes.Edited)+len(changes.Deleted)+len(changes.New) == 0 {
+		return nil, "", nil
+	}
+	archive, err = pack(root, changes)
+	return archive, hashOf(archive), err
 }
 
 func hashOf(archive []byte) string { return fmt.Sprintf("%.16x", sha256.Sum256(archive)) }

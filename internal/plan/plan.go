@@ -68,3 +68,8 @@ func (t *Task) mayMeasure(event string) bool {
 		return t.Count && (counting.CacheSim || counting.BranchSim || len(counting.ValgrindArgs) > 0)
 	}
 }
+
+// PrecedesAStage reports whether another stage comes after a task's, and so may need the files that it writes.
+func (p *Plan) PrecedesAStage(t *Task) bool {
+	return len(p.Tasks) > 0 && t.Stage != p.Tasks[len(p.Tasks)-1].Stage
+}

@@ -7,13 +7,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/govgrind/govgrind/result"
 )
 
 // A Selection is a part of a suite. The zero Selection is all of it.
 type Selection struct {
 	// Run, if not nil, keeps the cases whose name or stage it matches.
 	Run *regexp.Regexp
-	// Shard, counted from 1, keeps every Shards-th of those.
+	// Shard, counted from 1, keeps every Shards-th of those, and of the benchmarks within one.
 	Shard, Shards int
 }
 
@@ -31,6 +33,18 @@ func ParseShard(text string) (shard, shards int, err error) {
 // Matches reports whether Run keeps a task.
 func (s Selection) Matches(t *Task) bool {
 	return s.Run == nil || s.Run.MatchString(t.Name) || t.Stage != "" && s.Run.MatchString(t.Stage)
+}
+
+// deal returns a Task.Chooses that gives each benchmark to the next shard, the first to the one with an
+// index. It remembers them, so a benchmark has one shard on every revision, whichever others exist there.
+func (s Selection) deal(first int) func(result.ID) bool {
+	turns := make(map[result.ID]int)
+	return func(id result.ID) bool {
+		if _, dealt := turns[id]; !dealt {
+			turns[id] = first + len(turns)
+		}
+		return turns[id]%s.Shards == s.Shard-1
+	}
 }
 
 // Select keeps a part of the cases. A shard may be empty; a pattern that matches nothing is an error.
@@ -55,6 +69,9 @@ func (p *Plan) Select(selection Selection) error {
 		wanted := selection.Matches(t)
 		if wanted {
 			wanted = selection.Shards == 0 || matched%selection.Shards == selection.Shard-1
+			if selection.Shards > 0 && t.Targets[0].Kind.Benchmarks {
+				wanted, t.Chooses = true, selection.deal(matched)
+			}
 			matched++
 		}
 		if wanted {
@@ -75,4 +92,15 @@ func (p *Plan) Find(t *Task) *Task {
 		}
 	}
 	return nil
+}
+
+// Record returns what a run of some code records about its shard, if it is one.
+func (s Selection) Record(code string) []result.Shard {
+	if s.Shards == 0 {
+		return nil
+	}
+	if s.Run != nil {
+		code += " --run " + s.Run.String()
+	}
+	return []result.Shard{{Index: s.Shard, Of: s.Shards, Source: code}}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/govgrind/govgrind/internal/native"
 	"github.com/govgrind/govgrind/internal/option"
 	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/internal/worktree"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -27,6 +28,13 @@ type Task struct {
 	Counting counting.Options
 	Timing   native.Options
 	Hooks    hook.Options
+
+	// Chooses, if not nil, says which of the cases are measured. It is asked about each, in order.
+	Chooses func(result.ID) bool
+	// State, if not nil, is what the task's folder is put back to before each run. With KeepsFiles,
+	// what the task's cases write becomes a part of that state instead.
+	State      *worktree.State
+	KeepsFiles bool
 
 	// Definition is the text of all its keys, which tells whether a revision changed the task.
 	Definition string
@@ -72,6 +80,7 @@ func (t *Task) Options() []option.Def {
 	add(option.Count,
 		option.Bool(&c.NoBaseline, "no-baseline", "do not subtract the empty statement"),
 		option.Positive(&c.Repeats, "repeats", "count `N` times, and report what varies"),
+		option.Positive(&c.Layouts, "layouts", "count in `N` layouts of the heap and stack, to tell work from chance"),
 		option.Bool(&c.Stacks, "stacks", "record whole call stacks, for exact flame graphs"),
 		option.Bool(&c.CacheSim, "cache-sim", "simulate a fixed cache, and estimate cycles"),
 		option.Bool(&c.BranchSim, "branch-sim", "simulate branch prediction"),

@@ -9,6 +9,7 @@ import (
 
 	"github.com/govgrind/govgrind/diff"
 	"github.com/govgrind/govgrind/internal/textfmt"
+	"github.com/govgrind/govgrind/internal/work"
 )
 
 // briefTop is how many functions are listed for each of several cases, unless told.
@@ -91,6 +92,8 @@ func severity(c *diff.Comparison) int {
 func relativeDelta(c *diff.Comparison) float64 {
 	if c.Delta == nil {
 		return 0
+	} else if c.Parts != nil && (c.Event == "Ir" || c.Event == work.Work) {
+		return float64(c.Parts.Work) / float64(max(c.Parts.OldWork, -c.Parts.OldWork, 1))
 	}
 	return float64(*c.Delta) / float64(max(*c.Old, -*c.Old, 1))
 }
@@ -119,6 +122,9 @@ func diffDetail(w *bytes.Buffer, c *diff.Comparison, name string, view View, col
 	} else {
 		w.WriteString(textfmt.Headline(name, answer))
 	}
+	if parts := MadeOf(c); parts != "" {
+		fmt.Fprintln(w, textfmt.Wrap("  made of "+parts, "          "))
+	}
 	if c.Delta != nil && c.Number > 1 && *c.Delta != 0 {
 		fmt.Fprintf(w, "  each    %s → %s per iteration × %s\n",
 			textfmt.PerIteration(*c.Old, c.Number), textfmt.PerIteration(*c.New, c.Number), textfmt.Commas(c.Number))
@@ -141,7 +147,7 @@ func diffDetail(w *bytes.Buffer, c *diff.Comparison, name string, view View, col
 	t := textfmt.NewTable(">DELTA", ">OLD", ">NEW", "FUNCTION", "", "")
 	add := func(prefix string, rows ...diff.Row) {
 		for _, row := range rows {
-			t.AddFunction(rowFigures(row), prefix, row.Function, string(row.Status))
+			t.AddFunction(rowFigures(row), prefix, row.Function, rowNote(row))
 		}
 	}
 	for i, row := range shown {

@@ -138,9 +138,46 @@ func timeChange(t *diff.TimeChange) string {
 	return fmt.Sprintf("%s   no significant change (p=%.3f)", figures, t.P)
 }
 
+// MadeOf says in a line what a change is made of. It is empty if that is unknown, or if nothing moved.
+func MadeOf(c *diff.Comparison) string {
+	p := c.Parts
+	if p == nil {
+		return ""
+	}
+	parts, moved := []string{"work " + textfmt.Signed(p.Work)}, p.Work != 0
+	if moved && p.OldWork != 0 {
+		parts[0] += " (" + textfmt.Growth(float64(p.OldWork), float64(p.OldWork+p.Work)) + ")"
+	}
+	add := func(format string, change *int64, evenIfZero bool) {
+		if change != nil && (evenIfZero || *change != 0) {
+			parts, moved = append(parts, fmt.Sprintf(format, textfmt.Signed(*change))), moved || *change != 0
+		}
+	}
+	add("allocations %s", p.Allocs, true)
+	add("bytes %s", p.AllocBytes, false)
+	add("allocator %s", p.Allocator, false)
+	add("padding %s", p.Padding, true)
+	add(fmt.Sprintf("layout %%s (over %d layouts)", c.Layouts), p.Layout, true)
+	if !moved {
+		return ""
+	}
+	return strings.Join(parts, ", ")
+}
+
+// rowNote says that only one side ran a function, or that it moved only by layout.
+func rowNote(row diff.Row) string {
+	if row.Layout {
+		return "layout"
+	}
+	return string(row.Status)
+}
+
 func judgement(v diff.Verdict) string {
 	if !v.Exceeded {
 		return v.Limit + " holds"
+	}
+	if v.Certain != nil {
+		v.New = v.Old + *v.Certain
 	}
 	by := textfmt.Decimal(v.New-v.Old, 2)
 	if strings.HasSuffix(v.Limit, "%") && v.Old != 0 {

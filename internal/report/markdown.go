@@ -47,6 +47,19 @@ func Markdown(w io.Writer, comparisons []*diff.Comparison, warnings []string, vi
 	return err
 }
 
+// MarkdownFailure prints the pull-request comment of a run that ended before anything could be compared.
+func MarkdownFailure(w io.Writer, failure string, warnings []string) error {
+	var text strings.Builder
+	text.WriteString("### govgrind: Failed. Nothing could be compared\n")
+	markdownWarnings(&text, warnings)
+	text.WriteString("\n<pre>")
+	for line := range strings.Lines(failure) {
+		text.WriteString(literal(textfmt.Shorten(strings.TrimRight(line, "\r\n"), 4*textfmt.Width)) + "\n")
+	}
+	_, err := io.WriteString(w, text.String()+"</pre>\n")
+	return err
+}
+
 // markdownWarnings folds nothing away, since a warning may say that the verdict misses a change.
 func markdownWarnings(text *strings.Builder, warnings []string) {
 	for i, warning := range warnings {
@@ -96,6 +109,9 @@ func markdownDetails(c *diff.Comparison, name string, view View) string {
 	if c.Error != "" {
 		notes = append(notes, "Error: "+code(textfmt.Shorten(strings.Join(strings.Fields(c.Error), " "), 600)))
 	}
+	if parts := MadeOf(c); parts != "" {
+		notes = append(notes, "Made of "+parts)
+	}
 	for _, v := range c.Limits {
 		notes = append(notes, "The limit "+literal(judgement(v)))
 	}
@@ -111,7 +127,7 @@ func markdownDetails(c *diff.Comparison, name string, view View) string {
 		for _, row := range shown {
 			place := textfmt.Where(row.Function)
 			fmt.Fprintf(&text, "| %s | %s | %s |\n", strings.Join(rowFigures(row), " | "),
-				strings.TrimSpace(code(names.Shorten(row.Function, place, 2*textfmt.Width))+" "+string(row.Status)), code(place))
+				strings.TrimSpace(code(names.Shorten(row.Function, place, 2*textfmt.Width))+" "+rowNote(row)), code(place))
 		}
 		if len(rest) > 0 {
 			fmt.Fprintf(&text, "| %s | | | … %s more | |\n", remainingDelta(rest, view), textfmt.Commas(int64(len(rest))))

@@ -28,6 +28,12 @@ type Sides struct {
 // Limits returns the limits of the task that gave one of the results.
 func (s *Sides) Limits(r *result.Result) []diff.Limit { return s.limits[r] }
 
+// Compare holds each case against its limits.
+func (s *Sides) Compare(opts diff.Options) ([]*diff.Comparison, error) {
+	opts.Limits = s.Limits
+	return diff.Compare(s.Old, s.New, opts)
+}
+
 // add appends the results of each task to one of the sides.
 func (s *Sides) add(side *[]*result.Result, p *plan.Plan, tasks []*plan.Task, results [][]*result.Result) {
 	if s.limits == nil {
@@ -42,7 +48,7 @@ func (s *Sides) add(side *[]*result.Result, p *plan.Plan, tasks []*plan.Task, re
 
 // Against measures the plan on the user's checkout, uncommitted changes included, and on a revision.
 // Both are built at one temporary path. After an error, the sides hold what was finished.
-func (m *Measurer) Against(ctx context.Context, rev string) (*Sides, error) {
+func (m *Measurer) Against(ctx context.Context, rev string, opts diff.Options) (*Sides, error) {
 	sides, p := new(Sides), m.Plan
 	commits, err := m.open(ctx, rev)
 	if err != nil {
@@ -55,7 +61,8 @@ func (m *Measurer) Against(ctx context.Context, rev string) (*Sides, error) {
 	if err != nil {
 		return sides, err
 	}
-	current := newer.run(ctx, p.Tasks, nil)
+	newer.keep = true
+	current := newer.runFirst(ctx, p.Tasks)
 	if sides.add(&sides.New, p, p.Tasks, current); ctx.Err() != nil {
 		return sides, context.Cause(ctx)
 	}
@@ -65,7 +72,7 @@ func (m *Measurer) Against(ctx context.Context, rev string) (*Sides, error) {
 		return sides, err
 	}
 	for _, r := range sides.New {
-		r.AddWarnings(older.warnings...)
+		r.AddWarnings(slices.Concat(newer.warnings, older.warnings, older.lostLimits(newer.taskOf[r]))...)
 	}
 	sides.add(&sides.Old, p, p.Tasks, older.measure(ctx, unchecked(p.Tasks), current))
 	removed := older.removedTasks()
@@ -73,7 +80,25 @@ func (m *Measurer) Against(ctx context.Context, rev string) (*Sides, error) {
 	if slices.ContainsFunc(slices.Concat(sides.Old, sides.New), (*result.Result).Failed) {
 		m.Warn(treeHint)
 	}
-	return sides, context.Cause(ctx)
+	return sides, m.lookAgain(ctx, [2]*revision{older, newer}, sides, opts)
+}
+
+// lostLimits warns if no limit of the plan fits a task, or if one that held it on this revision does so no longer.
+func (rev *revision) lostLimits(task *plan.Task) (warnings []result.Warning) {
+	limits, former := rev.Plan.LimitsOf(task), []diff.Limit(nil)
+	if len(limits) == 0 && task.Limits == nil {
+		former = rev.Plan.Limits
+	} else if rev.own != nil && rev.own.Find(task) != nil {
+		former = rev.own.LimitsOf(rev.own.Find(task))
+	}
+	for _, lost := range former {
+		isAlike := func(limit diff.Limit) bool { return (limit.Event() == "time") == (lost.Event() == "time") }
+		if !slices.ContainsFunc(limits, isAlike) {
+			warnings = append(warnings, result.Warningf("unused-limit",
+				"the limit %s does not hold this case: see its keys `measure` and `limit`", lost))
+		}
+	}
+	return warnings
 }
 
 // unchecked returns tasks without their checks: a change may be the fix of what a check finds.

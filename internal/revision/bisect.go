@@ -1,6 +1,7 @@
 package revision
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"github.com/govgrind/govgrind/diff"
 	"github.com/govgrind/govgrind/internal/git"
 	"github.com/govgrind/govgrind/internal/plan"
+	"github.com/govgrind/govgrind/internal/runner"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -19,91 +21,94 @@ type Culprit struct {
 	Comparisons []*diff.Comparison
 }
 
+// A bisection holds what a search needs throughout.
+type bisection struct {
+	*Measurer
+	opts  diff.Options
+	tasks []*plan.Task
+	// typed holds what the user called the two ends.
+	typed map[string]string
+	// like holds each task's results at the good end, whose numbers of iterations all commits use.
+	like [][]*result.Result
+}
+
+// A measured commit has the results of each task.
+type measured struct {
+	*revision
+	commit  string
+	results [][]*result.Result
+}
+
 // Bisect finds the first commit after good at which a case exceeds its limit, as it does at bad.
 // A commit that fails to build, to pass a check or to run is skipped.
 func (m *Measurer) Bisect(ctx context.Context, good, bad string, opts diff.Options) (*Culprit, error) {
-	ends, err := m.open(ctx, good, bad)
+	commits, err := m.open(ctx, good, bad)
 	if err != nil {
 		return nil, err
 	}
 	defer m.close()
-	repo := m.tree.Repo
-	if ordered, err := repo.IsAncestor(ctx, ends[0], ends[1]); err != nil {
+	if line, err := m.tree.Repo.Line(ctx, commits[0], commits[1]); err != nil {
 		return nil, err
-	} else if !ordered || ends[0] == ends[1] {
+	} else if len(line) == 0 {
 		return nil, fmt.Errorf("%s is not an ancestor of %s: name the older, good commit first "+
 			"(a shallow clone needs `git fetch --unshallow`)", good, bad)
 	}
-	search := &bisection{
-		Measurer: m, opts: opts, good: ends[0], tasks: m.Plan.Tasks,
-		typed: map[string]string{ends[0]: good, ends[1]: bad}, seen: make(map[string][][]*result.Result),
+	b := &bisection{Measurer: m, opts: opts, tasks: m.Plan.Tasks, typed: map[string]string{commits[0]: good, commits[1]: bad}}
+	first, last, err := b.measureEnds(ctx, commits[0], commits[1])
+	if err == nil {
+		err = b.narrow(ctx, first, last)
 	}
-	if err := search.narrow(ctx, ends[1]); err != nil {
-		return nil, err
-	}
-	suspects, err := repo.Bisect(ctx, m.tree.Scratch("bisect"), ends[0], ends[1], func(commit string) (git.Mark, error) {
-		return search.judge(ctx, commit)
-	})
 	if err != nil {
 		return nil, err
 	}
-	if len(suspects) > 1 {
-		return nil, search.undecided(ctx, suspects)
-	}
-	return search.explain(ctx, suspects[0])
+	return b.search(ctx, first, last)
 }
 
-// A bisection holds what is known during a search.
-type bisection struct {
-	*Measurer
-	opts  diff.Options
-	good  string
-	tasks []*plan.Task
-	// typed holds what the user called the two ends.
-	typed map[string]string
-	// seen holds the results of each case at each measured commit.
-	seen map[string][][]*result.Result
+func (b *bisection) measure(ctx context.Context, commit string) (*measured, error) {
+	rev, err := b.visit(ctx, commit, cmp.Or(b.typed[commit], commit))
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	results := rev.measure(ctx, b.tasks, b.like)
+	if b.like == nil {
+		b.like = results
+	}
+	return &measured{rev, commit, results}, context.Cause(ctx)
 }
 
-func (b *bisection) name(commit string) string {
-	if typed := b.typed[commit]; typed != "" && typed != commit {
-		return typed
+// measureEnds keeps the first commit's tree, since every other commit may need more of its layouts.
+func (b *bisection) measureEnds(ctx context.Context, older, newer string) (first, last *measured, err error) {
+	if first, err = b.measure(ctx, older); err != nil {
+		return nil, nil, err
 	}
-	return git.Short(commit)
+	first.keep = true
+	last, err = b.measure(ctx, newer)
+	return first, last, err
 }
 
-// narrow measures both ends, and keeps the cases that exceed a limit at the bad one.
-func (b *bisection) narrow(ctx context.Context, bad string) error {
-	for _, commit := range []string{b.good, bad} {
-		if err := b.measure(ctx, commit); err != nil {
-			return err
-		}
-	}
-	for _, r := range slices.Concat(b.seen[b.good]...) {
+// narrow keeps only the tasks that exceed a limit between the ends.
+func (b *bisection) narrow(ctx context.Context, good, bad *measured) error {
+	for _, r := range slices.Concat(good.results...) {
 		b.Warn(r.Warnings...)
 	}
 	var crossed []int
 	var unjudged []error
 	for i := range b.tasks {
-		comparisons, err := b.compare(b.good, bad, i, i+1)
-		if err != nil {
+		if exceeds, err := b.judge(ctx, good, bad, i, i+1); err != nil {
 			unjudged = append(unjudged, err)
-		} else if slices.ContainsFunc(comparisons, exceeded) {
+		} else if exceeds {
 			crossed = append(crossed, i)
 		}
 	}
-	if len(crossed) == 0 && len(unjudged) > 0 {
-		return errors.Join(unjudged...)
-	} else if len(crossed) == 0 {
-		return fmt.Errorf("no case exceeds its limit between %s and %s: there is nothing to look for", b.name(b.good), b.name(bad))
+	if len(crossed) == 0 || ctx.Err() != nil {
+		return cmp.Or(context.Cause(ctx), errors.Join(unjudged...),
+			fmt.Errorf("no case exceeds its limit between %s and %s: there is nothing to look for", good.name, bad.name))
 	}
 	for _, err := range unjudged {
 		b.Warn("the search leaves a case out: " + err.Error())
 	}
-	b.tasks = pick(b.tasks, crossed)
-	for commit, results := range b.seen {
-		b.seen[commit] = pick(results, crossed)
-	}
+	b.tasks, b.like = pick(b.tasks, crossed), pick(b.like, crossed)
+	good.results, bad.results = b.like, pick(bad.results, crossed)
 	return nil
 }
 
@@ -115,65 +120,103 @@ func pick[T any](items []T, indexes []int) []T {
 	return picked
 }
 
-func exceeded(c *diff.Comparison) bool { return c.Exceeded }
-
-func (b *bisection) measure(ctx context.Context, commit string) error {
-	if b.seen[commit] != nil {
-		return nil
-	}
-	rev, err := b.visit(ctx, commit, b.name(commit))
-	if err == nil {
-		like := b.seen[b.good]
-		if like == nil {
-			like = make([][]*result.Result, len(b.tasks))
-		}
-		b.seen[commit] = rev.measure(ctx, b.tasks, like)
-	}
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return err
+func (b *bisection) sides(older, newer *measured, from, to int) *Sides {
+	sides := new(Sides)
+	sides.add(&sides.Old, b.Plan, b.tasks[from:to], older.results[from:to])
+	sides.add(&sides.New, b.Plan, b.tasks[from:to], newer.results[from:to])
+	return sides
 }
 
-// compare sets two measured commits against each other, for a range of the cases.
-// It fails if a case cannot be judged and no other exceeds its limit.
-func (b *bisection) compare(older, newer string, from, to int) ([]*diff.Comparison, error) {
-	var sides Sides
-	sides.add(&sides.Old, b.Plan, b.tasks[from:to], b.seen[older][from:to])
-	sides.add(&sides.New, b.Plan, b.tasks[from:to], b.seen[newer][from:to])
-	opts := b.opts
-	opts.Limits = sides.Limits
-	comparisons, err := diff.Compare(sides.Old, sides.New, opts)
-	if err != nil || slices.ContainsFunc(comparisons, exceeded) {
-		return comparisons, err
+// judge reports whether a range of the tasks exceeds a limit between two commits whose trees are
+// still there. It fails if a case cannot be judged and no other exceeds its limit.
+func (b *bisection) judge(ctx context.Context, older, newer *measured, from, to int) (exceeds bool, err error) {
+	sides := b.sides(older, newer, from, to)
+	if err := b.lookAgain(ctx, [2]*revision{older.revision, newer.revision}, sides, b.opts); err != nil {
+		return false, err
 	}
+	comparisons, err := sides.Compare(b.opts)
 	for _, c := range comparisons {
-		if c.Error != "" {
-			return nil, fmt.Errorf("%s: %s", c.Name, c.Error)
+		if exceeds = exceeds || c.Exceeded; c.Error != "" {
+			err = cmp.Or(err, fmt.Errorf("%s: %s", c.ID().Title(), c.Error))
 		}
 	}
-	return comparisons, nil
+	if exceeds {
+		return true, nil
+	}
+	return false, err
 }
 
-func (b *bisection) judge(ctx context.Context, commit string) (git.Mark, error) {
-	err := b.measure(ctx, commit)
-	if _, unbuilt := errors.AsType[buildError](err); err != nil && !unbuilt {
-		return "", err
-	}
-	var comparisons []*diff.Comparison
-	if err == nil {
-		comparisons, err = b.compare(b.good, commit, 0, len(b.tasks))
-	}
+// search halves one line of commits from good to bad. Each commit on it has all that good has, so a
+// branch that forked earlier cannot be blamed for lacking one of good's improvements.
+func (b *bisection) search(ctx context.Context, good, bad *measured) (*Culprit, error) {
+	line, err := b.tree.Repo.Line(ctx, good.commit, bad.commit)
 	if err != nil {
-		b.Warn(fmt.Sprintf("%s is skipped: %v", git.Short(commit), err))
-		return git.Skip, nil
+		return nil, err
 	}
-	mark := git.Good
-	if slices.ContainsFunc(comparisons, exceeded) {
-		mark = git.Bad
+	before, after := good, bad
+	for open := slices.Clone(line[:len(line)-1]); len(open) > 0; {
+		middle := len(open) / 2
+		commit, exceeds, err := b.try(ctx, good, open[middle])
+		switch {
+		case err != nil:
+			return nil, err
+		case commit == nil:
+			open = slices.Delete(open, middle, middle+1)
+		case exceeds:
+			after, open = commit, open[:middle]
+		default:
+			before, open = commit, open[middle+1:]
+		}
 	}
-	b.Runner.Log(fmt.Sprintf("%s is %s", git.Short(commit), mark))
-	return mark, nil
+	if suspects := line[slices.Index(line, before.commit)+1 : slices.Index(line, after.commit)+1]; len(suspects) > 1 {
+		return nil, b.undecided(ctx, suspects)
+	}
+	return b.blame(ctx, before, after)
+}
+
+// try holds a commit against good. It returns nil for one that must be skipped.
+func (b *bisection) try(ctx context.Context, good *measured, id string) (commit *measured, exceeds bool, err error) {
+	commit, err = b.measure(ctx, id)
+	if _, unbuilt := errors.AsType[*runner.BuildError](err); err != nil && !unbuilt {
+		return nil, false, err
+	} else if err == nil {
+		exceeds, err = b.judge(ctx, good, commit, 0, len(b.tasks))
+	}
+	if err != nil && ctx.Err() == nil {
+		b.Warn(fmt.Sprintf("%s is skipped: %v", git.Short(id), err))
+		return nil, false, nil
+	}
+	b.Runner.Log(fmt.Sprintf("%s is %s", git.Short(id), map[bool]string{false: "good", true: "bad"}[exceeds]))
+	return commit, exceeds, context.Cause(ctx)
+}
+
+// blame returns the commit after, which crossed the limit that its parent before keeps. If it merged a
+// branch that exceeds the limit by itself, measured from where it forked, the search goes on there.
+func (b *bisection) blame(ctx context.Context, before, after *measured) (*Culprit, error) {
+	commit, err := b.tree.Repo.Describe(ctx, after.commit)
+	if err != nil {
+		return nil, err
+	}
+	for _, parent := range commit.Parents {
+		forkID, err := b.tree.Repo.MergeBase(ctx, before.commit, parent)
+		if err != nil {
+			return nil, err
+		} else if forkID == "" || forkID == parent {
+			continue
+		}
+		exceeds := false
+		fork, tip, err := b.measureEnds(ctx, forkID, parent)
+		if err == nil {
+			exceeds, err = b.judge(ctx, fork, tip, 0, len(b.tasks))
+		}
+		if exceeds {
+			return b.search(ctx, fork, tip)
+		} else if err != nil {
+			b.Warn(fmt.Sprintf("the merge is named, since the branch that it brought in cannot be measured: %v", err))
+		}
+	}
+	comparisons, err := b.sides(before, after, 0, len(b.tasks)).Compare(b.opts)
+	return &Culprit{commit, comparisons}, cmp.Or(context.Cause(ctx), err)
 }
 
 func (b *bisection) undecided(ctx context.Context, suspects []string) error {
@@ -186,21 +229,4 @@ func (b *bisection) undecided(ctx context.Context, suspects []string) error {
 		message += fmt.Sprintf("\n  %s %s", git.Short(id), commit.Subject)
 	}
 	return errors.New(message)
-}
-
-// explain compares a commit with its parent, or with the good end if the parent cannot be measured.
-func (b *bisection) explain(ctx context.Context, id string) (*Culprit, error) {
-	commit, err := b.tree.Repo.Describe(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	culprit := &Culprit{Commit: commit}
-	if err = b.measure(ctx, commit.Parent); err == nil {
-		culprit.Comparisons, err = b.compare(commit.Parent, id, 0, len(b.tasks))
-	}
-	if err != nil && ctx.Err() == nil {
-		b.Warn(fmt.Sprintf("the commit is compared with %s, since its parent failed: %v", b.name(b.good), err))
-		culprit.Comparisons, err = b.compare(b.good, id, 0, len(b.tasks))
-	}
-	return culprit, err
 }

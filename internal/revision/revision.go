@@ -3,11 +3,13 @@
 package revision
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/govgrind/govgrind/internal/git"
@@ -29,6 +31,11 @@ type Measurer struct {
 	Warn func(warnings ...string)
 
 	tree *worktree.Tree
+	// present is the revision that the tree holds, and visits counts those that it has held.
+	present *revision
+	visits  int
+	// keepsFiles says that cases need what earlier ones of their stage have written.
+	keepsFiles bool
 }
 
 // open makes the temporary tree, and returns the commits of some revisions. The caller must call close.
@@ -60,25 +67,58 @@ func (m *Measurer) close() {
 // A revision is a state of the repository that has been built in the temporary tree.
 type revision struct {
 	*Measurer
-	name string
-	site *target.Tree
+	// name is for the user, and id for its folders.
+	name, id string
+	// keep says that its files are set aside, not removed, when another revision takes the tree.
+	keep bool
+	// state is the tree as it was built, with what earlier stages have written since.
+	state *worktree.State
+	// taskOf holds the task that gave each result.
+	taskOf map[*result.Result]*plan.Task
+	site   *target.Tree
 	// own is the plan of the revision's own suite file, if it has one that can be read.
 	own *plan.Plan
 	// warnings concern every comparison with the revision.
 	warnings []result.Warning
 }
 
-// A buildError is that of a revision that was checked out and failed to build.
-type buildError struct{ error }
+// begin frees the tree for a new revision.
+func (m *Measurer) begin(name string) (rev *revision, err error) {
+	if m.present != nil && m.present.keep {
+		err = m.tree.SetAside(m.present.id)
+	} else if m.present != nil && m.present.state != nil {
+		m.present.state.Discard()
+	}
+	m.visits++
+	m.present = &revision{Measurer: m, name: name, id: strconv.Itoa(m.visits), taskOf: make(map[*result.Result]*plan.Task)}
+	return m.present, err
+}
+
+// enter gives the tree back to a revision that was set aside, and sets the present one aside.
+func (rev *revision) enter() error {
+	leaving := rev.present
+	if leaving == rev {
+		return nil
+	}
+	rev.present = rev
+	clear(rev.site.Known) // it may refer to files beside the tree, which the other revision has replaced
+	if err := cmp.Or(rev.tree.SetAside(leaving.id), rev.tree.BringBack(rev.id)); err != nil {
+		return fmt.Errorf("cannot return to %s: %w", rev.name, err)
+	}
+	return nil
+}
 
 // visitWorkingTree builds the user's commit with its uncommitted changes.
 func (m *Measurer) visitWorkingTree(ctx context.Context) (*revision, error) {
-	rev := &revision{Measurer: m, name: "working tree"}
+	rev, err := m.begin("working tree")
+	if err != nil {
+		return nil, err
+	}
 	m.Runner.Progress(rev.name + ": copying")
 	if err := m.tree.CopyWorkingTree(ctx); err != nil {
 		return nil, fmt.Errorf("cannot copy the working tree: %w", err)
 	}
-	_, err := rev.build(ctx, m.Plan.Build)
+	_, err = rev.build(ctx, m.Plan.Build)
 	return rev, err
 }
 
@@ -87,14 +127,17 @@ func (m *Measurer) visit(ctx context.Context, commit, name string) (*revision, e
 	if name == commit {
 		name = git.Short(commit)
 	}
-	rev := &revision{Measurer: m, name: name}
+	rev, err := m.begin(name)
+	if err != nil {
+		return nil, err
+	}
 	m.Runner.Progress(name + ": checking out")
 	if err := m.tree.Checkout(ctx, commit); err != nil {
 		return nil, err
 	}
 	build := m.Plan.Build
 	if m.Plan.File != "" {
-		if rev.own, _ = suite.Load(m.tree.Translate(m.Plan.File), m.Kinds); rev.own != nil && !build.Fixed {
+		if rev.loadSuite(); rev.own != nil && !build.Fixed {
 			build.Args = rev.own.Build.Args
 		}
 		if m.Plan.FromFlags {
@@ -120,6 +163,19 @@ func (m *Measurer) visit(ctx context.Context, commit, name string) (*revision, e
 	return rev, nil
 }
 
+// loadSuite reads the revision's own suite file, if it has one.
+func (rev *revision) loadSuite() {
+	path := rev.tree.Translate(rev.Plan.File)
+	if _, err := os.Lstat(path); err != nil {
+		return
+	}
+	var err error
+	if rev.own, err = suite.Load(path, rev.Kinds); err != nil {
+		rev.warn(result.Warningf("unreadable-suite", "the suite file of %s cannot be read, so that side is built as yours "+
+			"says, and a removed case goes unseen: %s", rev.name, strings.TrimPrefix(err.Error(), rev.tree.Root+"/")))
+	}
+}
+
 func (rev *revision) warn(warning result.Warning) {
 	rev.warnings = append(rev.warnings, warning)
 	rev.Warn(warning.Text)
@@ -130,69 +186,19 @@ func (rev *revision) build(ctx context.Context, build plan.Build) (lent []string
 	tree := rev.tree
 	rev.site = &target.Tree{Tree: tree, Dir: tree.Translate(rev.Plan.Dir), Known: make(map[any]any)}
 	if err := tree.Share(rev.Plan.Share); err != nil {
-		return nil, buildError{err}
+		return nil, err
 	}
 	build.Args, build.Dir = translateAll(tree, build.Args), tree.Translate(build.Dir)
 	if err := rev.Runner.Build(ctx, build, tree.Environ(), rev.name+": "); ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	} else if err != nil {
-		return nil, buildError{fmt.Errorf(
-			"%w; it ran in a temporary tree, to which `share` or --share adds files that git does not hold", err)}
+		return nil, fmt.Errorf("%w; it ran in a temporary tree, to which `share` or --share adds files that git does not hold", err)
 	}
 	if lent, err = tree.Lend(ctx, mentioned(rev.Plan)); err != nil {
 		return nil, fmt.Errorf("cannot fill the temporary tree: %w", err)
 	}
-	return lent, os.MkdirAll(rev.site.Dir, 0o777)
-}
-
-// run measures tasks as they are. If like is not nil, it holds each task's results on another
-// revision, whose numbers of iterations are then used again.
-func (rev *revision) run(ctx context.Context, tasks []*plan.Task, like [][]*result.Result) [][]*result.Result {
-	moved := make([]*plan.Task, len(tasks))
-	for i, task := range tasks {
-		isFirst := like == nil || like[i] == nil // one revision is enough to show which code a task runs
-		if moved[i] = relocate(ctx, rev.site, task, isFirst); !isFirst {
-			moved[i].Counting.Like = like[i]
-			if !task.Count && len(like[i]) == 1 && like[i][0].Number > 1 {
-				moved[i].Number = like[i][0].Number
-			}
-		}
+	if err = os.MkdirAll(rev.site.Dir, 0o777); err == nil {
+		rev.state, err = tree.Save(rev.id)
 	}
-	return rev.Runner.RunTasks(ctx, moved, rev.name+": ")
-}
-
-// measure runs the user's tasks on the revision, so that both sides do the same work. A task that
-// fails there is run as the revision defined it, or is left out if the revision had no such task.
-func (rev *revision) measure(ctx context.Context, tasks []*plan.Task, like [][]*result.Result) [][]*result.Result {
-	results := rev.run(ctx, tasks, like)
-	for i, task := range tasks {
-		if rev.own == nil || !slices.ContainsFunc(results[i], (*result.Result).Failed) {
-			continue
-		}
-		switch former := rev.own.Find(task); {
-		case former == nil:
-			results[i] = nil
-			rev.Warn(fmt.Sprintf("%s is new since %s, and does not run there", task.Name, rev.name))
-		case former.Definition != task.Definition:
-			again := *task
-			again.Targets, again.Env = former.Targets, former.Env
-			if len(task.Check.Args) > 0 {
-				again.Check = former.Check
-			}
-			results[i] = rev.run(ctx, []*plan.Task{&again}, like[i:i+1])[0]
-			rev.Warn(fmt.Sprintf("%s does not run on %s, so that side ran the case as its own %s has it",
-				task.Name, rev.name, suite.FileName))
-		}
-	}
-	return results
-}
-
-// removedTasks returns the revision's tasks that the user's plan has lost. The first shard has them all.
-func (rev *revision) removedTasks() []*plan.Task {
-	if rev.own == nil || rev.Plan.Selection.Shard > 1 {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(rev.own.Tasks), func(task *plan.Task) bool {
-		return !rev.Plan.Selection.Matches(task) || rev.Plan.Find(task) != nil
-	})
+	return lent, err
 }

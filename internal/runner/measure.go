@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/govgrind/govgrind/internal/counting"
 	"github.com/govgrind/govgrind/internal/hook"
@@ -34,6 +35,11 @@ type subject struct {
 	result *result.Result
 }
 
+// gave reports whether the subject is the case from which an earlier result came.
+func (s subject) gave(r *result.Result) bool {
+	return s.Case != nil && s.result.ID() == r.ID() && s.result.Kind == r.Kind && s.result.Target == r.Target
+}
+
 func (m measurement) progress(step string) { m.tell(m.Progress, m.prefix+step) }
 
 // checkAndMeasure returns the task's results. Whatever went wrong is the Error of one or more of them.
@@ -41,15 +47,15 @@ func (m measurement) checkAndMeasure(ctx context.Context) (results []*result.Res
 	var checked *result.Check
 	var err error
 	if len(m.task.Check.Args) > 0 {
-		m.machine.RLock()
-		m.progress("checking " + m.task.Name)
-		checked, err = runCheck(ctx, m.task, output{m.Runner})
-		m.machine.RUnlock()
+		checked, err = m.check(ctx)
 	}
 	if err == nil && !m.CheckOnly {
 		results, err = m.measure(ctx)
 	}
-	if len(results) == 0 && (err != nil || checked != nil) {
+	if m.task.KeepsFiles {
+		err = cmp.Or(err, m.alone(func() error { return nil })) // which saves what was written
+	}
+	if len(results) == 0 && (err != nil || checked != nil && m.CheckOnly) {
 		for i := range m.task.Targets {
 			results = append(results, m.newResult(&m.task.Targets[i], target.Description{}))
 		}
@@ -72,10 +78,10 @@ func (m measurement) measure(ctx context.Context) (results []*result.Result, err
 		subjects, err = m.count(ctx)
 	}
 	if !m.task.Count {
-		subjects, err = m.time(ctx)
+		subjects, err = m.timeAlone(ctx)
 	} else if m.task.Time && slices.ContainsFunc(subjects, func(s subject) bool { return s.result.Counted() }) {
 		var timed []subject
-		timed, err = m.time(ctx)
+		timed, err = m.timeAlone(ctx)
 		addTimings(subjects, timed, err)
 	}
 	for _, s := range subjects {
@@ -89,41 +95,57 @@ func (m measurement) measure(ctx context.Context) (results []*result.Result, err
 	return results, cmp.Or(context.Cause(ctx), err)
 }
 
-// count counts one case after another unless there are several jobs, as cases may share files or ports.
-func (m measurement) count(ctx context.Context) ([]subject, error) {
+// withCounter prepares the task's targets for counting, and calls use while their workspace is open.
+func (m measurement) withCounter(ctx context.Context, use func(*counting.Counter, []subject)) error {
 	ws, err := target.NewWorkspace(m.task.Settings, output{m.Runner}, m.progress)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer ws.Close()
-	counter, err := counting.New(ctx, ws, m.task.Counting)
+	counter, err := counting.New(ctx, ws, m.task.Counting, m.guard)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	m.machine.RLock()
-	subjects := m.prepare(ctx, ws)
-	m.machine.RUnlock()
-	m.divide(ctx, len(subjects), func(i int) {
-		if s := subjects[i]; s.Case != nil {
-			m.machine.RLock()
-			defer m.machine.RUnlock()
-			m.progress(step("counting", subjects, i))
-			counter.Count(ctx, s.Case, s.result)
+	var subjects []subject
+	if err = m.guard(func() error { subjects = m.prepare(ctx, ws); return nil }); err == nil {
+		use(counter, subjects)
+	}
+	return err
+}
+
+// count counts one case after another unless there are several jobs, as cases may share files or ports.
+func (m measurement) count(ctx context.Context) (counted []subject, err error) {
+	err = m.withCounter(ctx, func(counter *counting.Counter, subjects []subject) {
+		m.divide(ctx, len(subjects), func(i int) {
+			if s := subjects[i]; s.Case != nil {
+				start := time.Now()
+				m.progress(step("counting", subjects, i))
+				if counter.Count(ctx, s.Case, s.result); s.target.Kind.Benchmarks && len(subjects) > 1 && ctx.Err() == nil {
+					m.tell(m.Log, fmt.Sprintf("%s%s (%.1fs)", m.prefix, step("counted", subjects, i), time.Since(start).Seconds()))
+				}
+			}
+		})
+		for _, s := range subjects {
+			if s.result.Counted() && counter.WantsCycles(s.Case) && ctx.Err() == nil {
+				m.machine.Lock()
+				counter.AddCycles(ctx, s.Case, s.result)
+				m.machine.Unlock()
+			}
 		}
+		counted = subjects
 	})
-	for _, s := range subjects {
-		if s.result.Counted() && counter.WantsCycles(s.Case) && ctx.Err() == nil {
-			m.machine.Lock()
-			counter.AddCycles(ctx, s.Case, s.result)
-			m.machine.Unlock()
-		}
-	}
-	return subjects, nil
+	return counted, err
+}
+
+func (m measurement) timeAlone(ctx context.Context) (subjects []subject, err error) {
+	err = m.alone(func() (err error) {
+		subjects, err = m.time(ctx)
+		return err
+	})
+	return subjects, err
 }
 
 func (m measurement) time(ctx context.Context) (subjects []subject, cleanupErr error) {
-	m.machine.Lock()
-	defer m.machine.Unlock()
 	ws, err := target.NewWorkspace(m.task.Settings, output{m.Runner}, m.progress)
 	if err != nil {
 		return nil, err
@@ -195,6 +217,9 @@ func (m measurement) prepare(ctx context.Context, ws *target.Workspace) (subject
 		for _, c := range cases {
 			about := c.Describe()
 			r := m.newResult(t, about)
+			if m.task.Chooses != nil && !m.task.Chooses(r.ID()) {
+				continue
+			}
 			r.Toolchain = map[string]string{"cpu": host.CPUFeatures()}
 			maps.Copy(r.Toolchain, about.Toolchain)
 			subjects = append(subjects, subject{c, t, r})
@@ -206,6 +231,7 @@ func (m measurement) prepare(ctx context.Context, ws *target.Workspace) (subject
 func (m measurement) newResult(t *plan.Target, about target.Description) *result.Result {
 	r := t.NewResult(about)
 	r.Threads, r.Stage, r.Params = max(m.task.Threads, 1), m.task.Stage, m.task.Params
+	r.InSet = m.task.Name != "" || t.Kind.Benchmarks
 	return r
 }
 

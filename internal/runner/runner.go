@@ -16,6 +16,7 @@ import (
 
 	"github.com/govgrind/govgrind/internal/hook"
 	"github.com/govgrind/govgrind/internal/plan"
+	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/valgrind"
 	"github.com/govgrind/govgrind/result"
 )
@@ -41,6 +42,8 @@ type Runner struct {
 	jobs *semaphore.Weighted
 	// machine is held for writing by a timing, and for reading by all other work.
 	machine sync.RWMutex
+	// writesFiles says that a case has written to a folder that was to stay as it was saved.
+	writesFiles atomic.Bool
 	// mu guards the callbacks and the store.
 	mu    sync.Mutex
 	store store
@@ -75,15 +78,24 @@ func (r *Runner) CheckTools(ctx context.Context, p *plan.Plan) error {
 	return nil
 }
 
+// A BuildError is that of a build that failed.
+type BuildError struct {
+	error
+	// Printed is the end of the build's output.
+	Printed string
+}
+
 // Build runs a build command, with env on top of the user's variables. The prefix starts its messages.
 func (r *Runner) Build(ctx context.Context, b plan.Build, env []string, prefix string) error {
 	if len(b.Args) == 0 {
 		return nil
 	}
 	r.tell(r.Progress, prefix+"building")
-	err := runFor(ctx, command(b.Args, b.Dir, env, output{r}), cmp.Or(b.Timeout, defaultBuildTimeout), "build-timeout")
+	printed := proc.Tail{Size: 4 << 10}
+	cmd := command(b.Args, b.Dir, env, io.MultiWriter(output{r}, &printed))
+	err := runFor(ctx, cmd, cmp.Or(b.Timeout, defaultBuildTimeout), "build-timeout")
 	if err != nil && ctx.Err() == nil {
-		return fmt.Errorf("%sthe build failed: %w", prefix, err)
+		return &BuildError{fmt.Errorf("%sthe build failed: %w", prefix, err), string(printed.Bytes())}
 	}
 	return err
 }

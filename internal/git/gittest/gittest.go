@@ -16,7 +16,7 @@ import (
 
 // New returns a repository in which a shell script has run. In it, `commit` commits every file.
 // The user's own git settings take no part in the test.
-func New(t *testing.T, script string) git.Repo {
+func New(t testing.TB, script string) git.Repo {
 	t.Helper()
 	testenv.Need(t, "git", "git")
 	config := filepath.Join(t.TempDir(), "gitconfig")
@@ -31,7 +31,7 @@ func New(t *testing.T, script string) git.Repo {
 }
 
 // Run runs a shell script in a folder, and returns what it printed.
-func Run(t *testing.T, dir, script string) string {
+func Run(t testing.TB, dir, script string) string {
 	t.Helper()
 	cmd := exec.Command("sh", "-ec", "commit() { git add -A; git commit -qm \"${1:-work}\"; }\n"+script)
 	cmd.Dir, cmd.Env = dir, git.Environ()
@@ -44,7 +44,7 @@ func Run(t *testing.T, dir, script string) string {
 
 // Files returns the content of each file beneath dir, outside .git. A link reads "-> TARGET", and
 // an executable starts with "*".
-func Files(t *testing.T, dir string) map[string]string {
+func Files(t testing.TB, dir string) map[string]string {
 	t.Helper()
 	files, tree := make(map[string]string), os.DirFS(dir)
 	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {

@@ -1,0 +1,48 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/govgrind/govgrind/internal/work"
+)
+
+// The second look at a case starts with firstLayouts, and adds as many again up to mostLayouts.
+const (
+	firstLayouts = 4
+	mostLayouts  = 12
+)
+
+// mostChance is the percentage of a case's Work by which a layout is taken to be able to move it.
+// The most that has been seen is 6.4%, for a set of Python objects.
+const mostChance = 10
+
+// LayoutsWanted returns in how many layouts both sides should be counted for the verdicts of its
+// limits on Work to be sure. If that is no more than Layouts, they are as sure as they will get.
+func (c *Comparison) LayoutsWanted(limits []Limit) int {
+	w := c.work
+	if w == nil || c.Error != "" || c.Layouts >= mostLayouts {
+		return 0
+	}
+	exceeds := func(growth int64) bool {
+		return slices.ContainsFunc(limits, func(l Limit) bool {
+			return cmp.Or(l.event, c.Event) == work.Work && c.workExceeds(l, growth)
+		})
+	}
+	change, chance := w.risen-w.fallen, w.usual[oldSide]*mostChance/100
+	var unsure bool
+	switch {
+	case c.Layouts < firstLayouts:
+		// A regression in one function can also be hidden by a lucky layout in another.
+		unsure = exceeds(change) || w.fallen <= chance && exceeds(w.risen)
+	case exceeds(change):
+		// In a few layouts, a function may happen to keep one count on each side, so a failure needs two rounds.
+		unsure = !exceeds(change-w.doubtful) || c.Layouts < 2*firstLayouts && !exceeds(change-chance)
+	default:
+		unsure = exceeds(min(w.risen, change+w.doubtful))
+	}
+	if !unsure {
+		return 0
+	}
+	return (c.Layouts/firstLayouts + 1) * firstLayouts
+}

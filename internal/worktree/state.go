@@ -1,0 +1,109 @@
+package worktree
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// A State is a saved copy of what a tree holds, to which the tree can be put back after a case has
+// written to it. It leaves out what lies behind links, git's own files, and the caches of build tools.
+type State struct {
+	// Restored says that Restore has had something to undo.
+	Restored bool
+
+	root, copy string
+	saved      map[string]stamp
+}
+
+// A stamp tells whether a file, link or folder has changed.
+type stamp struct {
+	mode     fs.FileMode
+	size     int64
+	modified time.Time
+}
+
+// Save copies the tree's content to a folder beside it. Each state needs a name of its own.
+func (t *Tree) Save(name string) (*State, error) {
+	s := &State{root: filepath.Dir(t.Root), copy: t.Scratch("saved-" + name)}
+	return s, errors.Join(os.MkdirAll(s.copy, 0o700), s.Update())
+}
+
+// Update makes the tree's present content the one that Restore puts back.
+func (s *State) Update() error {
+	now := stamps(s.root)
+	err := mirror(s.root, now, s.copy, s.saved)
+	s.saved = now
+	return err
+}
+
+// Changed reports whether the tree differs from what was saved.
+func (s *State) Changed() bool { return !maps.Equal(stamps(s.root), s.saved) }
+
+// Restore puts the tree back as it was saved.
+func (s *State) Restore() error {
+	now := stamps(s.root)
+	if maps.Equal(now, s.saved) {
+		return nil
+	}
+	err := mirror(s.copy, s.saved, s.root, now)
+	s.Restored = true
+	s.saved = stamps(s.root) // a link that is made again has a new time
+	return err
+}
+
+// Discard removes the saved copy.
+func (s *State) Discard() { _ = removeAll(s.copy) } // Tree.Close removes whatever is left
+
+// stamps returns the stamp of each path below root.
+func stamps(root string) map[string]stamp {
+	all := make(map[string]stamp)
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		info, statErr := os.Lstat(path)
+		switch {
+		case err != nil || statErr != nil || path == root:
+		case entry.IsDir() && (entry.Name() == ".git" || exists(filepath.Join(path, "CACHEDIR.TAG"))):
+			return fs.SkipDir
+		case entry.IsDir():
+			all[path[len(root):]] = stamp{mode: fs.ModeDir}
+		default:
+			all[path[len(root):]] = stamp{info.Mode(), info.Size(), info.ModTime()}
+		}
+		return nil
+	})
+	return all
+}
+
+// mirror makes the folder to, whose content has the stamps have, equal to the folder from.
+func mirror(from string, want map[string]stamp, to string, have map[string]stamp) error {
+	var errs []error
+	for name, stamp := range have {
+		if wanted, ok := want[name]; !ok || wanted != stamp {
+			errs = append(errs, removeAll(to+name))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(want)) { // a folder sorts before what it holds
+		if stamp, ok := have[name]; ok && stamp == want[name] {
+			continue
+		} else if want[name].mode.IsDir() {
+			errs = append(errs, os.Mkdir(to+name, 0o777))
+		} else {
+			errs = append(errs, copyAll(from+name, to+name))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// SetAside moves the tree's content out of the way, so that another state can be built at its path.
+func (t *Tree) SetAside(name string) error {
+	return errors.Join(os.MkdirAll(t.Scratch(""), 0o700), os.Rename(filepath.Dir(t.Root), t.Scratch("aside-"+name)))
+}
+
+// BringBack replaces the tree's content with what was set aside under a name.
+func (t *Tree) BringBack(name string) error {
+	return errors.Join(removeAll(filepath.Dir(t.Root)), os.Rename(t.Scratch("aside-"+name), filepath.Dir(t.Root)))
+}
