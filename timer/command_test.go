@@ -36,13 +36,6 @@ func TestCommandRunsOnceForEachIteration(t *testing.T) {
 	}
 }
 
-func TestCommandWarnsWhenAForkCannotBeSeen(t *testing.T) {
-	r := count(t, timer.Timer{}, timer.Command{Args: []string{compileTree(t, "-static", "-s"), "f"}})[0]
-	if !r.Inexact || !strings.Contains(strings.Join(r.Warnings, "\n"), "counted twice") {
-		t.Errorf("warnings: %q", r.Warnings)
-	}
-}
-
 func TestCommandWarnsWhenAChildIsKilled(t *testing.T) {
 	r := count(t, timer.Timer{}, timer.Command{Args: []string{compileTree(t), "k"}})[0]
 	if !r.Inexact || !strings.Contains(strings.Join(r.Warnings, "\n"), "was killed") {

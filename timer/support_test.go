@@ -59,10 +59,10 @@ func write(t *testing.T, dir, name, content string) string {
 }
 
 // compileTree builds testdata/tree.c.
-func compileTree(t *testing.T, flags ...string) string {
+func compileTree(t *testing.T) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), "program")
-	args := append([]string{"-O1", "-g", "-pthread", "-o", program, "testdata/tree.c"}, flags...)
+	args := []string{"-O1", "-g", "-pthread", "-o", program, "testdata/tree.c"}
 	if out, err := exec.Command(testenv.Need(t, "cc", "gcc"), args...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}

@@ -21,10 +21,15 @@ type Command struct {
 	Stdin string
 	// Only restricts the count to what runs inside this function. It may hold * and ?.
 	Only string
+	// ExitCodes are those with which the program has succeeded. The default is 0 alone.
+	// A signal is always a failure.
+	ExitCodes []int
 }
 
 func (c Command) plan() plan.Target {
-	return plan.Target{Labels: c.Labels, Kind: command.Kind, Spec: &command.Spec{Args: c.Args, Stdin: c.Stdin, Only: c.Only}}
+	return plan.Target{Labels: c.Labels, Kind: command.Kind, Spec: &command.Spec{
+		Args: c.Args, Stdin: c.Stdin, Only: c.Only, ExitCodes: c.ExitCodes,
+	}}
 }
 
 // Python is a statement for CPython 3.8 or later.

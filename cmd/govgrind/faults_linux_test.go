@@ -106,7 +106,7 @@ func fullDisk(u *user) {
 		u.Errorf("with a full output folder, it printed %q", stderr)
 	}
 	stdout, stderr = u.run(1, onDisk(u.temp, "16k", u.command("count", "--", "true")))
-	if stdout != "" || !strings.Contains(stderr, "full?") {
+	if stdout != "" || !strings.Contains(stderr, "is full: make room") {
 		u.Errorf("with a full temporary folder, it printed %q and %q", stdout, stderr)
 	}
 }

@@ -62,9 +62,11 @@ func (a *app) count(cmd *cobra.Command, f *countFlags, args []string) error {
 		if err != nil {
 			return err
 		}
+		defer a.notePipedInput(task, nil)
 		return a.measureAgainst(ctx, runner, p, &f.resultFlags)
 	}
 	results, err := runner.Measure(ctx, task)
+	a.notePipedInput(task, results)
 	if len(results) == 0 {
 		return err
 	}

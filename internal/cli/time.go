@@ -59,6 +59,7 @@ func (a *app) time(cmd *cobra.Command, f *timeFlags, args []string) error {
 	runner := a.runner(1)
 	runner.AnalysisDir = f.analysisDir
 	results, err := runner.Measure(ctx, task)
+	a.notePipedInput(task, results)
 	if len(results) == 0 {
 		return err
 	}

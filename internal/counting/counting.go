@@ -49,7 +49,7 @@ type Guard func(run func() error) error
 func New(ctx context.Context, ws *target.Workspace, opts Options, guard Guard) (_ *Counter, err error) {
 	ws.Valgrind, err = valgrind.Find(ctx, valgrind.Options{
 		Path: opts.Valgrind, CacheSim: opts.CacheSim, BranchSim: opts.BranchSim, Stacks: opts.Stacks,
-		Args: opts.ValgrindArgs,
+		Args: opts.ValgrindArgs, Lib: ws.Env.With()[valgrind.LibVariable],
 	})
 	return &Counter{ws, opts, baseline.NewCache(ws.Cache), guard}, err
 }

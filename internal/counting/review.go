@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/internal/valgrind"
 	"github.com/govgrind/govgrind/internal/work"
 	"github.com/govgrind/govgrind/result"
@@ -29,7 +30,7 @@ func review(r *result.Result) error {
 		return err
 	}
 	object, known := debugSymbols(profile)
-	if r.DebugSymbols = &known; !known {
+	if r.DebugSymbols = &known; !known && !slices.Contains(r.WarningCodes, target.UnreadableDebugInfo) {
 		r.AddWarnings(result.Warningf(NoDebugSymbols,
 			"%s has no debug symbols, so the total is right but names and lines are missing: "+
 				"build it with -g, or install its -dbg or -dbgsym package", filepath.Base(object)))

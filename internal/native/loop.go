@@ -178,7 +178,7 @@ func (l *loopRunner) reply() (string, error) {
 	case output != "": // its last line says best why it failed
 		exit = fmt.Errorf("%w, after printing %q", exit, output[max(strings.LastIndexByte(output, '\n')+1, len(output)-300):])
 	}
-	return "", fmt.Errorf("the code exited or crashed: %w\n(%s)", exit, target.EnvironmentHint)
+	return "", fmt.Errorf("the code exited or crashed: %w%s", exit, target.EnvironmentHint(output, l.ws.Env.With().List()))
 }
 
 func (l *loopRunner) stop() error {

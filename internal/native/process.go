@@ -18,6 +18,10 @@ import (
 type processRunner struct {
 	*trial
 	pipe *proc.Pipe
+	// said holds the end of what came through the pipe. It may be read once that is closed.
+	said proc.Tail
+	// failed says that the command itself failed.
+	failed bool
 	// noInput is opened once, since Start would open it while the clock runs.
 	noInput *os.File
 	now     func() int64
@@ -37,7 +41,7 @@ func (p *processRunner) start() (_ int64, err error) {
 	if p.noInput, err = os.Open(os.DevNull); err != nil {
 		return 0, err
 	}
-	p.pipe, err = proc.NewPipe(cmp.Or(p.output, io.Discard))
+	p.pipe, err = proc.NewPipe(io.MultiWriter(cmp.Or(p.output, io.Discard), &p.said))
 	return max(p.pace.number, 1), err
 }
 
@@ -113,8 +117,9 @@ func (p *processRunner) await(process *os.Process, start, inherited int64) (tick
 	if err != nil {
 		return 0, err
 	}
-	if !state.Success() {
-		return 0, fmt.Errorf("the command failed: %v\n(%s)", state, target.EnvironmentHint)
+	if !p.Describe().Succeeded(state) {
+		p.failed = true
+		return 0, fmt.Errorf("the command failed: %v", state)
 	}
 	p.processes++
 	p.total.User += float64(state.UserTime())
@@ -126,6 +131,14 @@ func (p *processRunner) await(process *os.Process, start, inherited int64) (tick
 		ticks = int64(state.UserTime() + state.SystemTime())
 	}
 	return ticks, nil
+}
+
+// explain adds a hint to the error of a command that failed. Call it after stop.
+func (p *processRunner) explain(err error) error {
+	if !p.failed {
+		return err
+	}
+	return fmt.Errorf("%w%s", err, target.EnvironmentHint(string(p.said.Bytes()), p.ws.Env.With().List()))
 }
 
 func (*processRunner) overhead() float64 { return 0 }

@@ -71,14 +71,15 @@ func (t *trial) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer t.group.Close()
-	var r runner = &processRunner{trial: t}
+	process := &processRunner{trial: t}
+	var r runner = process
 	if t.Describe().Harness {
 		r = &loopRunner{trial: t}
 	}
 	timing, err := t.measure(r)
 	t.cleanupErr = errors.Join(t.cleanupErr, r.stop())
 	if err != nil {
-		return err
+		return process.explain(err)
 	}
 	if t.opts.Clock == cycles.TSC {
 		if counter, _ := cycles.Calibrate(); counter.Invariant {

@@ -4,6 +4,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/govgrind/govgrind/diff"
@@ -39,6 +40,15 @@ type Build struct {
 	Timeout time.Duration
 	// Fixed says that every revision is built this way, whatever its own suite file says.
 	Fixed bool
+}
+
+// BuildEnv returns the settings of --env, which reach the build too. Those of a suite file belong to its cases.
+func (p *Plan) BuildEnv() []string {
+	if !p.FromFlags {
+		return nil
+	}
+	// A bare name passes on the user's own value, which a build has anyway.
+	return slices.DeleteFunc(slices.Clone(p.Tasks[0].Env), func(setting string) bool { return !strings.Contains(setting, "=") })
 }
 
 // Limited reports whether any case has a limit.

@@ -189,7 +189,8 @@ func (rev *revision) build(ctx context.Context, build plan.Build) (lent []string
 		return nil, err
 	}
 	build.Args, build.Dir = translateAll(tree, build.Args), tree.Translate(build.Dir)
-	if err := rev.Runner.Build(ctx, build, tree.Environ(), rev.name+": "); ctx.Err() != nil {
+	env := append(translateAll(tree, rev.Plan.BuildEnv()), tree.Environ()...)
+	if err := rev.Runner.Build(ctx, build, env, rev.name+": "); ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	} else if err != nil {
 		return nil, fmt.Errorf("%w; it ran in a temporary tree, to which `share` or --share adds files that git does not hold", err)

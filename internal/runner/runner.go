@@ -58,7 +58,7 @@ func (r *Runner) Run(ctx context.Context, p *plan.Plan) ([]*result.Result, error
 	if err := r.CheckTools(ctx, p); err != nil {
 		return nil, err
 	}
-	if err := r.Build(ctx, p.Build, nil, ""); err != nil {
+	if err := r.Build(ctx, p.Build, p.BuildEnv(), ""); err != nil {
 		return nil, err
 	}
 	return slices.Concat(r.RunTasks(ctx, p.Tasks, "")...), context.Cause(ctx)

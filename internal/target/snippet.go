@@ -47,7 +47,7 @@ func SnippetDump(run *valgrind.Run, pid int) (*valgrind.Dump, error) {
 
 // RecordSnippet loads the dump of a snippet's loop through edit.
 // Forks says that the snippet is known to have child processes.
-func RecordSnippet(dump *valgrind.Dump, forks bool, edit valgrind.Editor) (*Recording, error) {
+func RecordSnippet(run *valgrind.Run, dump *valgrind.Dump, forks bool, edit valgrind.Editor) (*Recording, error) {
 	file, err := dump.Load(func(line []byte) []byte {
 		forks = forks || startsProcess.Match(line)
 		return edit(line)
@@ -55,10 +55,10 @@ func RecordSnippet(dump *valgrind.Dump, forks bool, edit valgrind.Editor) (*Reco
 	if err != nil {
 		return nil, err
 	}
-	recording := &Recording{Files: []result.File{file}}
+	recording := &Recording{Files: []result.File{file}, Warnings: run.Warnings(dump.PID)}
 	if forks {
-		recording.Warnings = []result.Warning{result.Warningf("uncounted-process", "the code starts another process, "+
-			"whose work is not counted: to count a whole tree of processes, give it as a command")}
+		recording.Warnings = append(recording.Warnings, result.Warningf("uncounted-process", "the code starts another process, "+
+			"whose work is not counted: to count a whole tree of processes, give it as a command"))
 	}
 	return recording, nil
 }

@@ -4,7 +4,9 @@ package target
 import (
 	"context"
 	"errors"
+	"os"
 	"os/exec"
+	"slices"
 
 	"github.com/govgrind/govgrind/result"
 )
@@ -64,8 +66,15 @@ type Description struct {
 	// and the number of iterations. It is empty for a case that has no baseline.
 	Baseline string
 	// Shaped says that the baseline also depends on what only a run reveals: Recording.Shape.
-	Shaped   bool
-	Warnings []result.Warning
+	Shaped bool
+	// ExitCodes are those with which a case that is a whole process has succeeded. Empty means 0.
+	ExitCodes []int
+	Warnings  []result.Warning
+}
+
+// Succeeded reports whether a process of the case ended well. One that a signal ended never did.
+func (d Description) Succeeded(state *os.ProcessState) bool {
+	return state.Exited() && slices.Contains(d.ExitCodes, state.ExitCode()) || len(d.ExitCodes) == 0 && state.Success()
 }
 
 // A Job is one run under callgrind.
@@ -79,6 +88,9 @@ type Job struct {
 	// Shape is that of the Recording from which the baseline will be subtracted.
 	Shape string
 }
+
+// UnreadableDebugInfo is the code of a recording's warning that explains why files and lines are missing.
+const UnreadableDebugInfo = "unreadable-debug-info"
 
 // A Recording is what a Job measured.
 type Recording struct {

@@ -169,6 +169,3 @@ func (ws *Workspace) LookPath(name string) (string, error) {
 	}
 	return "", fmt.Errorf("%s was not found on PATH", name)
 }
-
-// EnvironmentHint follows the message of a target that failed.
-const EnvironmentHint = "targets run in a small, fixed environment: add to it with --env or --inherit-env"

@@ -40,11 +40,11 @@ type Dump struct {
 	PID  int
 	// Command is the command line of the process.
 	Command string
-	// FromStart says that the dump covers its program from the first instruction.
-	FromStart bool
 	// Trigger says why it was written, such as "Client Request: LABEL" or "Program termination".
 	// It is empty for the file of a process that has not ended, or was killed.
 	Trigger string
+	// OutsideHandlers is how many of its instructions callgrind did not book to a signal handler.
+	OutsideHandlers int64
 
 	order int
 }
@@ -79,16 +79,18 @@ func (d *Dump) readHeader() {
 		return
 	}
 	defer file.Close()
-	for lines := bufio.NewReader(file); d.Trigger == ""; {
+	for lines := bufio.NewReader(file); ; {
 		line, err := lines.ReadString('\n')
 		if err != nil {
 			return
 		}
-		d.FromStart = d.FromStart || strings.HasPrefix(line, "desc: Timerange: Basic block 0 ")
 		if command, ok := strings.CutPrefix(line, "cmd: "); ok {
 			d.Command = strings.TrimSpace(command)
 		} else if trigger, ok := strings.CutPrefix(line, "desc: Trigger: "); ok {
 			d.Trigger = strings.TrimSpace(trigger)
+		} else if summary, ok := strings.CutPrefix(line, "summary: "); ok {
+			_, _ = fmt.Sscan(summary, &d.OutsideHandlers) // it stays 0 if callgrind's figure has underflowed
+			return
 		}
 	}
 }
@@ -175,7 +177,8 @@ func (d Dump) copyTo(w io.Writer, edit Editor) error {
 		}
 	}
 	if !whole {
-		return fmt.Errorf("callgrind's output was cut short: is the disk that holds %s full?", os.TempDir())
+		return cmp.Or(checkSpace(filepath.Dir(d.Path)),
+			fmt.Errorf("callgrind's output was cut short: is the disk that holds %s full?", os.TempDir()))
 	}
 	return nil
 }

@@ -1,13 +1,18 @@
 package valgrind
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"syscall"
+
+	"github.com/govgrind/govgrind/result"
 )
 
 const (
@@ -16,27 +21,93 @@ const (
 	logLines = 12
 )
 
-var logTag = regexp.MustCompile(`(?m)^(==|--|\*\*)\d+(==|--|\*\*) ?`)
+var (
+	logTag         = regexp.MustCompile(`(?m)^(==|--|\*\*)\d+(==|--|\*\*) ?`)
+	refusedCall    = regexp.MustCompile(`WARNING: unhandled \S+ syscall: (\d+)`)
+	debugInfoAbort = regexp.MustCompile(`Valgrind: debuginfo reader|valgrind: m_debuginfo/`)
+	signalAbort    = regexp.MustCompile(`Callgrind: threads\.c:\d+ .*Assertion`)
+	// An EVEX prefix starts every instruction of AVX-512.
+	avx512 = regexp.MustCompile(`(amd64|x86)->IR: unhandled instruction bytes: 0x62 `)
+)
 
-// Explain adds what valgrind logged to the error of a failed run.
+// What valgrind logs when a program outgrows one of its limits.
+const (
+	tooManyThreads  = "Max number of threads is too low"
+	tooManyMappings = "VG_N_SEGMENTS is too low"
+	stackOverflow   = "Stack overflow in thread #1:"
+)
+
+// Explain adds to the error of a failed run its cause, or else what valgrind logged.
 func (r *Run) Explain(err error) error {
+	if full := checkSpace(r.Dir); full != nil {
+		return full
+	}
 	log := r.log()
-	switch {
-	case strings.Contains(log, "unhandled instruction"):
-		return fmt.Errorf("%w: it uses an instruction that valgrind lacks, such as AVX-512; "+
-			"build it without -march=native", err)
-	case strings.Contains(log, "unhandled dwarf2"), strings.Contains(log, "debuginfo reader"):
-		return fmt.Errorf("%w: valgrind cannot read its debug information; "+
-			"build it with -gdwarf-4, or use a newer valgrind", err)
-	case log == "":
+	if cause := diagnose(log); cause != "" {
+		return fmt.Errorf("%w: %s", err, cause)
+	} else if log == "" {
 		return err
 	}
 	lines := strings.Split(log, "\n")
 	return fmt.Errorf("%w\n%s", err, strings.Join(lines[:min(len(lines), logLines)], "\n"))
 }
 
-// Processes returns the id of each process of the run. Each opens a log as it starts, even one that
-// is killed before it can write a dump.
+// diagnose says why valgrind ended a program, if its log shows that.
+func diagnose(log string) string {
+	switch {
+	case debugInfoAbort.MatchString(log):
+		return "valgrind cannot read its debug information; build it with -gdwarf-4, or use a newer valgrind"
+	case signalAbort.MatchString(log):
+		return "callgrind aborted, as it cannot follow a signal handler that runs on an alternate stack " +
+			"or that is left many times with siglongjmp"
+	case strings.Contains(log, tooManyThreads):
+		return "it has more threads than valgrind allows; raise the limit with --valgrind-arg=--max-threads=N"
+	case strings.Contains(log, tooManyMappings):
+		return "it has more threads or memory mappings than valgrind can keep track of"
+	case avx512.MatchString(log):
+		return "it uses AVX-512, which valgrind lacks; build it without -march=native"
+	case strings.Contains(log, "unhandled instruction"):
+		return "it uses an instruction that valgrind lacks; build it without -march=native, or use a newer valgrind"
+	}
+	return ""
+}
+
+// checkSpace returns an error that names the temporary folder if nothing more can be written to dir.
+func checkSpace(dir string) error {
+	probe := filepath.Join(dir, "probe")
+	defer os.Remove(probe)
+	if err := os.WriteFile(probe, make([]byte, 16<<10), 0o600); errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return errTempFull()
+	}
+	return nil
+}
+
+func errTempFull() error {
+	return fmt.Errorf("the temporary folder %s is full: make room there, or set TMPDIR to another", os.TempDir())
+}
+
+// Warnings tells what valgrind's log says about a process that succeeded. For a run that was
+// followed, it covers all the processes.
+func (r *Run) Warnings(pid int) []result.Warning {
+	log := head(filepath.Join(r.Dir, logPrefix+strconv.Itoa(pid)))
+	if r.activity != nil {
+		log = r.log()
+	}
+	var numbers []string
+	for _, match := range refusedCall.FindAllStringSubmatch(log, -1) {
+		numbers = append(numbers, match[1])
+	}
+	if len(numbers) == 0 {
+		return nil
+	}
+	slices.Sort(numbers)
+	return []result.Warning{result.Warningf("refused-system-call", "valgrind refused a system call that it does not know "+
+		"(number %s), so the program may have taken another path than it does natively: use a newer valgrind",
+		strings.Join(slices.Compact(numbers), ", "))}
+}
+
+// Processes returns the id of each process of a run that is not followed. Each opens a log as it
+// starts, even one that is killed before it can write a dump.
 func (r *Run) Processes() (pids []int) {
 	entries, _ := os.ReadDir(r.Dir)
 	for _, entry := range entries {
@@ -49,6 +120,9 @@ func (r *Run) Processes() (pids []int) {
 
 // log returns the start of each process's log, without the lines that every run has.
 func (r *Run) log() string {
+	if r.activity != nil {
+		return strings.Join(r.activity.trouble, "\n")
+	}
 	var kept []string
 	entries, _ := os.ReadDir(r.Dir)
 	for _, entry := range entries {

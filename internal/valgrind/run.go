@@ -1,6 +1,7 @@
 package valgrind
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -20,6 +21,9 @@ type Program struct {
 	Dir  string
 	// Flags are callgrind's flags for this kind of target.
 	Flags []string
+	// Followed prepares the run for Run.Follow.
+	Followed bool
+	Remedies Remedies
 }
 
 // A Run is one process tree under callgrind.
@@ -28,24 +32,35 @@ type Run struct {
 	Cmd *exec.Cmd
 	// Dir receives the dumps and the logs.
 	Dir string
+
+	program Program
+	// activity is set once the run has been followed.
+	activity *Activity
 }
 
 // NewRun prepares a run whose files go to a new folder in temp.
 func (t *Tool) NewRun(temp string, program Program) (*Run, error) {
 	dir, err := os.MkdirTemp(temp, "run")
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(checkSpace(temp), err)
 	}
 	pattern := strings.ReplaceAll(dir, "%", "%%")
-	files := []string{
-		"--dump-instr=yes", // package work needs the addresses
+	flags := slices.Concat(t.Flags[:1], program.Remedies.flags(), program.Flags, t.Flags[1:], []string{
 		"--callgrind-out-file=" + filepath.Join(pattern, dumpPrefix+"%p"),
-		"--log-file=" + filepath.Join(pattern, logPrefix+"%p"),
-		"--quiet",
+		"--dump-instr=yes", // package work needs the addresses
+		"--sigill-diagnostics=yes",
+	})
+	if program.Followed {
+		flags = slices.DeleteFunc(flags, func(flag string) bool { return flag == "-q" || flag == "--quiet" })
+		flags = append(flags, "--log-file="+filepath.Join(pattern, traceName),
+			"--verbose", "--trace-children=yes", "--trace-syscalls=yes", "--trace-signals=yes")
+	} else {
+		flags = append(flags, "--log-file="+filepath.Join(pattern, logPrefix+"%p"), "--quiet")
 	}
-	cmd := exec.Command(t.Path, slices.Concat(t.Flags[:1], program.Flags, t.Flags[1:], files, program.Args)...)
+	program.Env = t.withLib(program.Env)
+	cmd := exec.Command(t.Path, append(flags, program.Args...)...)
 	cmd.Env, cmd.Dir = padded(program), program.Dir
-	return &Run{Cmd: cmd, Dir: dir}, nil
+	return &Run{Cmd: cmd, Dir: dir, program: program}, nil
 }
 
 // padded gives the arguments and the environment together a constant size, since their size
@@ -66,18 +81,23 @@ func (r *Run) Start(group *proc.Group) error {
 
 // Complete starts the run and waits for it. An error includes valgrind's diagnosis.
 func (r *Run) Complete(ctx context.Context) error {
+	err := r.startAndWait(ctx, r.Start)
+	if err != nil && ctx.Err() == nil {
+		return r.Explain(err)
+	}
+	return err
+}
+
+func (r *Run) startAndWait(ctx context.Context, start func(*proc.Group) error) error {
 	group, err := proc.NewGroup(ctx)
 	if err != nil {
 		return err
 	}
 	defer group.Close()
-	if err := r.Start(group); err != nil {
+	if err := start(group); err != nil {
 		return fmt.Errorf("cannot start valgrind: %w", err)
 	}
-	if err = group.Wait(r.Cmd); err != nil && ctx.Err() == nil {
-		return r.Explain(err)
-	}
-	return err
+	return group.Wait(r.Cmd)
 }
 
 // Remove deletes the run's files.

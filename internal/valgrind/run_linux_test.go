@@ -41,7 +41,7 @@ func TestARunLeavesOneWholeDump(t *testing.T) {
 		t.Fatalf("got %v, %v", dumps, err)
 	}
 	dump := dumps[0]
-	if dump.PID != run.Cmd.Process.Pid || dump.Command != "/bin/true" || dump.Trigger != "Program termination" || !dump.FromStart {
+	if dump.PID != run.Cmd.Process.Pid || dump.Command != "/bin/true" || dump.Trigger != "Program termination" {
 		t.Errorf("got %+v", dump)
 	}
 	if _, err := dump.Load(nil); err != nil {

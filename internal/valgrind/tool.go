@@ -2,6 +2,7 @@
 package valgrind
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/govgrind/govgrind/internal/proc"
@@ -25,7 +27,9 @@ const AddressHint = "this system refuses to turn off address randomisation, so c
 // Options chooses what callgrind records.
 type Options struct {
 	// Path is the valgrind to use; empty means the one on PATH.
-	Path      string
+	Path string
+	// Lib is the folder of valgrind's tools. Empty means $VALGRIND_LIB, or else valgrind's own.
+	Lib       string
 	CacheSim  bool
 	BranchSim bool
 	// Stacks records each function apart for each chain of callers.
@@ -42,7 +46,13 @@ type Tool struct {
 	Path    string
 	Version string
 	Flags   []string
+
+	// lib is the VALGRIND_LIB under which Version was asked for, and so that of every run.
+	lib string
 }
+
+// LibVariable names the folder from which valgrind's launcher takes the tool that it runs.
+const LibVariable = "VALGRIND_LIB"
 
 // Find locates valgrind and asks for its version.
 func Find(ctx context.Context, opts Options) (*Tool, error) {
@@ -53,7 +63,9 @@ func Find(ctx context.Context, opts Options) (*Tool, error) {
 	if err != nil {
 		return nil, err
 	}
+	tool := &Tool{Path: path, lib: cmp.Or(opts.Lib, os.Getenv(LibVariable))}
 	ask := exec.Command(path, "--tool=callgrind", "--command-line-only=yes", "--version")
+	ask.Env = tool.withLib(os.Environ())
 	out, err := proc.Output(ctx, ask)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot run callgrind: %w", path, err)
@@ -62,8 +74,18 @@ func Find(ctx context.Context, opts Options) (*Tool, error) {
 	if !ok {
 		return nil, fmt.Errorf("%s is not valgrind: %s", path, InstallHint)
 	}
-	flags, err := opts.flags()
-	return &Tool{Path: path, Version: version, Flags: flags}, err
+	tool.Version = version
+	tool.Flags, err = opts.flags()
+	return tool, err
+}
+
+// withLib returns env with the tool's own LibVariable in place of any other.
+func (t *Tool) withLib(env []string) []string {
+	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, LibVariable+"=") })
+	if t.lib != "" {
+		env = append(env, LibVariable+"="+t.lib)
+	}
+	return env
 }
 
 func locate(name string) (string, error) {
@@ -74,14 +96,23 @@ func locate(name string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s was not found: %s", name, InstallHint)
 	}
-	if path, err = filepath.EvalSymlinks(path); err != nil {
-		return "", err
+	if !isLauncherLink(path) {
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return "", err
+		}
 	}
 	// Debian's valgrind is a shell script that adds variables, and so moves the stack.
 	if _, err := os.Stat(path + ".bin"); err == nil {
 		path += ".bin"
 	}
 	return filepath.Abs(path)
+}
+
+// isLauncherLink reports whether path is a link to some other program, such as snap, which tells
+// from the name of the link what it is to run.
+func isLauncherLink(path string) bool {
+	program, err := filepath.EvalSymlinks(path)
+	return err == nil && filepath.Base(program) != filepath.Base(path) && !strings.HasPrefix(filepath.Base(program), "valgrind")
 }
 
 func (o Options) flags() ([]string, error) {

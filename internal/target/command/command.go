@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"regexp"
@@ -20,6 +19,8 @@ type Spec struct {
 	Args  []string
 	Stdin string
 	Only  string
+	// ExitCodes are those that mean success. Empty means 0.
+	ExitCodes []int
 }
 
 type command struct {
@@ -33,7 +34,7 @@ type command struct {
 }
 
 // Prepare finds the program and opens its input.
-func (t Spec) Prepare(_ context.Context, ws *target.Workspace) ([]target.Case, error) {
+func (t Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case, error) {
 	if len(t.Args) == 0 {
 		return nil, errors.New("the command is empty")
 	}
@@ -44,22 +45,15 @@ func (t Spec) Prepare(_ context.Context, ws *target.Workspace) ([]target.Case, e
 		return nil, err
 	}
 	if t.Stdin != "" {
-		if c.stdin, err = target.Shared(ws, c, c.openInput); err != nil {
+		if c.stdin, err = target.Shared(ws, c, func() (*os.File, error) { return c.openInput(ctx) }); err != nil {
 			return nil, fmt.Errorf("standard input: %w", err)
 		}
 	}
 	return []target.Case{c}, nil
 }
 
-func (c *command) openInput() (*os.File, error) {
-	if info, err := os.Stat(c.ws.Path(c.Stdin)); err == nil && info.IsDir() {
-		return nil, fmt.Errorf("%s is a folder", c.Stdin)
-	}
-	return os.Open(c.ws.Path(c.Stdin))
-}
-
 func (c *command) Describe() target.Description {
-	return target.Description{Toolchain: map[string]string{"only": c.Only}}
+	return target.Description{Toolchain: map[string]string{"only": c.Only}, ExitCodes: c.ExitCodes}
 }
 
 func (c *command) Native(context.Context) (*exec.Cmd, error) {
@@ -74,19 +68,6 @@ func (c *command) env() target.Variables {
 		pins = append(pins, "PYTHONDONTWRITEBYTECODE=1") // the next count would find bytecode that this one lacked
 	}
 	return c.ws.Env.With(pins...)
-}
-
-// connect gives a run its input, from the start, and its output.
-func (c *command) connect(cmd *exec.Cmd) error {
-	cmd.Stdout, cmd.Stderr = c.ws.Output, c.ws.Output
-	if c.stdin == nil {
-		return nil
-	}
-	if _, err := c.stdin.Seek(0, io.SeekStart); err != nil && c.used {
-		return fmt.Errorf("%s can be read only once: save it to a file for more than one run", c.Stdin)
-	}
-	cmd.Stdin, c.used = c.stdin, true
-	return nil
 }
 
 var plainWord = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)

@@ -1,143 +1,188 @@
 package command
 
 import (
-	"bytes"
 	"context"
-	"debug/buildinfo"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/govgrind/govgrind/internal/layout"
+	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/internal/valgrind"
 	"github.com/govgrind/govgrind/result"
 )
 
-// boundaries are the functions that make the system calls which copy or replace a process.
-// A child starts with a copy of its parent's counts, and exec discards them, so callgrind
-// must write them out just before.
-func boundaries() []string {
-	return []string{
-		"fork", "__fork", "__libc_fork", "_Fork", "vfork", "__vfork", "clone", "__clone", "clone3", "__clone3",
-		"execve", "__execve", "execveat", "fexecve", "syscall.rawVforkSyscall*", "syscall.Exec",
-	}
+// A counter counts a command, and keeps what one run teaches for the next.
+type counter struct {
+	*command
+	program  program
+	layout   int
+	remedies valgrind.Remedies
+	// wide says that the command starts processes in a way that needs more boundaries.
+	wide bool
+}
+
+// A run is one execution of the command under callgrind.
+type run struct {
+	target.Recording
+	*valgrind.Activity
+	instructions int64
+	sightings    sightings
+	took         time.Duration
 }
 
 // Count runs the command once for each iteration.
 func (c *command) Count(ctx context.Context, job target.Job) (*target.Recording, error) {
+	counter := &counter{command: c, program: inspect(c.path), layout: job.Layout}
 	all := new(target.Recording)
+	var runs []*run
 	for range job.Number {
-		one, err := c.countOnce(ctx)
+		one, err := counter.count(ctx)
 		if err != nil {
 			return nil, err
 		}
+		runs = append(runs, one)
 		all.Files, all.Warnings = append(all.Files, one.Files...), append(all.Warnings, one.Warnings...)
 		all.ExclusiveOnly, all.Inexact = all.ExclusiveOnly || one.ExclusiveOnly, all.Inexact || one.Inexact
+	}
+	if warning, varies := counter.variation(ctx, runs); varies {
+		all.Inexact, all.Warnings = true, append(all.Warnings, warning)
 	}
 	return all, nil
 }
 
-func (c *command) countOnce(ctx context.Context) (*target.Recording, error) {
-	if c.Only != "" {
-		return c.countInside(ctx)
+// count runs the command, and starts it again for as long as that cures a trouble with valgrind.
+func (c *counter) count(ctx context.Context) (*run, error) {
+	var warnings []result.Warning
+	for output := c.ws.Output; ; {
+		r, trouble, err := c.try(ctx, output)
+		if trouble == "" || ctx.Err() != nil {
+			if err != nil {
+				return nil, err
+			}
+			r.Warnings = append(r.Warnings, warnings...)
+			return r, nil
+		}
+		c.ws.Progress("starting the command again, as " + trouble)
+		if err == nil {
+			output = io.Discard // all of it has been shown
+		} else if !r.Harmless() {
+			warnings = append(warnings, result.Warningf("restarted",
+				"the command was started again, as %s; what it had changed by then may affect the count", trouble))
+		}
 	}
-	return c.record(ctx, nil, nil)
 }
 
-// record runs the command once. If newEditor is not nil, it gives the editor of each dump.
-func (c *command) record(ctx context.Context, flags []string, newEditor func() valgrind.Editor) (*target.Recording, error) {
-	flags = append(flags, "--trace-children=yes")
-	for _, function := range boundaries() {
-		flags = append(flags, "--dump-before="+function)
+// try runs the command once. If another try would go better, it prepares for that and says why.
+func (c *counter) try(ctx context.Context, output io.Writer) (r *run, trouble string, err error) {
+	only := c.only()
+	vg, err := c.ws.Valgrind.NewRun(c.ws.Temp, valgrind.Program{
+		Args: c.program.launch(c.Args), Env: c.countedEnv(), Dir: c.ws.Dir,
+		Flags: append(only.flags(), c.boundaries()...), Followed: true, Remedies: c.remedies,
+	})
+	if err != nil {
+		return nil, "", err
 	}
+	defer vg.Remove()
+	unmoved := layout.Apply(ctx, vg.Cmd, c.path, c.ws.Cache, c.layout)
+	if r, err = c.follow(ctx, vg, output); err == nil {
+		err = c.collect(vg, r, only)
+		r.Warnings = append(r.Warnings, unmoved...)
+	}
+	// A run that succeeded is repeated only if nobody can tell.
+	if r.Activity == nil || !c.canRewind() || err == nil && !r.Harmless() {
+		return r, "", err
+	}
+	if c.remedies, trouble = vg.Remedy(); trouble == "" && err == nil && !c.wide && widerHelps(r) {
+		c.wide, trouble = true, "it starts processes in an unusual way"
+	}
+	return r, trouble, err
+}
+
+// countedEnv adds the pins that only a count needs to the command's environment.
+func (c *counter) countedEnv() []string {
 	env := c.env()
 	// The signals with which Go preempts goroutines abort callgrind.
 	env["GODEBUG"] = strings.TrimPrefix(env["GODEBUG"]+",asyncpreemptoff=1", ",")
-	run, err := c.ws.Valgrind.NewRun(c.ws.Temp, valgrind.Program{Args: c.Args, Env: env.List(), Dir: c.ws.Dir, Flags: flags})
-	if err != nil {
-		return nil, err
+	if c.program.usesJemalloc || strings.Contains(env["LD_PRELOAD"], "jemalloc") {
+		// It returns memory to the system by the clock. Rust's copy reads the second variable.
+		for _, name := range []string{"MALLOC_CONF", "_RJEM_MALLOC_CONF"} {
+			env[name] = strings.TrimSuffix(jemallocPin+","+env[name], ",")
+		}
 	}
-	defer run.Remove()
-	if err := c.connect(run.Cmd); err != nil {
-		return nil, err
-	}
-	stop, err := run.KeepDumps()
-	if err != nil {
-		return nil, err
-	}
-	runErr, keepErr := run.Complete(ctx), stop()
-	if exit := new(exec.ExitError); errors.As(runErr, &exit) {
-		return nil, fmt.Errorf("the command failed: %w\n(%s)", runErr, target.EnvironmentHint)
-	}
-	if err := errors.Join(runErr, keepErr); err != nil {
-		return nil, err
-	}
-	return c.collect(run, newEditor)
+	return env.List()
 }
 
-func (c *command) collect(run *valgrind.Run, newEditor func() valgrind.Editor) (*target.Recording, error) {
-	dumps, err := run.Dumps()
-	if err != nil {
-		return nil, err
+// follow completes the run, and returns an error if the command failed.
+func (c *counter) follow(ctx context.Context, vg *valgrind.Run, output io.Writer) (*run, error) {
+	r, start := new(run), time.Now()
+	if err := c.connect(vg.Cmd); err != nil {
+		return r, err
 	}
-	_, notGo := buildinfo.ReadFile(c.path)
-	recording, isGo := &target.Recording{}, notGo == nil
+	var said proc.Tail
+	both := io.MultiWriter(output, &said)
+	vg.Cmd.Stdout, vg.Cmd.Stderr = both, both
+	var err error
+	r.Activity, err = vg.Follow(ctx)
+	r.took = time.Since(start)
+	switch exit := new(exec.ExitError); {
+	case err != nil && !errors.As(err, &exit):
+		return r, err
+	case r.Aborted:
+		return r, vg.Explain(errors.New("the command could not be counted"))
+	case c.Describe().Succeeded(vg.Cmd.ProcessState):
+		return r, nil
+	}
+	hint := target.EnvironmentHint(string(said.Bytes()), vg.Cmd.Env)
+	return r, fmt.Errorf("the command failed: %w%s", vg.Explain(errors.New(vg.Cmd.ProcessState.String())), hint)
+}
+
+// collect loads the dumps of a run, and adds the warnings that they call for.
+func (c *counter) collect(vg *valgrind.Run, r *run, only *only) error {
+	dumps, err := vg.Dumps()
+	if err != nil {
+		return err
+	}
 	for _, dump := range dumps {
 		if dump.Trigger == "" {
 			continue
 		}
-		edit := func(line []byte) []byte { return line }
-		if newEditor != nil {
-			edit = newEditor()
-		}
+		edit := only.editor()
 		file, err := dump.Load(func(line []byte) []byte {
-			isGo = isGo || bytes.HasSuffix(line, []byte(" runtime.schedinit\n"))
-			return edit(line)
+			line = edit(r.sightings.read(line))
+			r.instructions += totalOf(line)
+			return line
 		})
 		if err != nil {
-			return nil, err
+			return err
 		}
-		recording.Files = append(recording.Files, file)
+		r.Files = append(r.Files, file)
 	}
-	if len(recording.Files) == 0 {
-		return nil, run.Explain(errors.New("callgrind wrote no profile"))
+	r.sightings.goRuntime = r.sightings.goRuntime || c.program.isGo
+	if len(r.Files) == 0 {
+		return vg.Explain(errors.New("callgrind wrote no profile"))
 	}
-	recording.Warnings = c.audit(run, dumps)
-	if isGo {
-		recording.ExclusiveOnly = true
-		recording.Warnings = append(recording.Warnings, result.Warningf("go-program", "a whole Go program's count varies from run to run, and "+
-			"goroutine switches leave it without inclusive counts; for exact ones, count its benchmarks with --go"))
+	r.Warnings = append(auditProcesses(r.Activity, dumps), only.warnings(r)...)
+	r.Inexact = len(r.Warnings) > 0
+	if warning, broken := brokenCalls(r, dumps); broken {
+		r.ExclusiveOnly, r.Warnings = true, append(r.Warnings, warning...)
 	}
-	recording.Inexact = len(recording.Warnings) > 0
-	return recording, nil
-}
-
-// audit warns about processes that were not counted exactly once.
-func (c *command) audit(run *valgrind.Run, dumps []valgrind.Dump) (warnings []result.Warning) {
-	root, ended, unseen := run.Cmd.Process.Pid, make(map[int]bool), false
-	for _, dump := range dumps {
-		_, seen := ended[dump.PID]
-		ended[dump.PID] = ended[dump.PID] || dump.Trigger == "Program termination"
-		// A child's first dump goes on from its parent's last, and the root's is of the command itself.
-		if !seen && dump.Trigger != "" {
-			unseen = unseen || dump.PID != root && dump.FromStart || dump.PID == root && !c.isOwn(dump)
-		}
+	r.Warnings = slices.Concat(r.Warnings, vg.Warnings(vg.Cmd.Process.Pid), target.PymallocWarnings(r.Objects))
+	for _, object := range c.remedies.Unreadable {
+		r.Warnings = append(r.Warnings, result.Warningf(target.UnreadableDebugInfo,
+			"valgrind %s cannot read the debug information of %s, so the count is right but its files and lines are missing: "+
+				"build it with plain -gdwarf-4, or use a newer valgrind",
+			c.ws.Valgrind.Version, filepath.Base(object)))
 	}
-	if slices.ContainsFunc(run.Processes(), func(pid int) bool { return !ended[pid] }) {
-		warnings = append(warnings, result.Warningf("uncounted-process", "a child process was killed, or still ran when the command ended, "+
-			"so its work is missing from the count: make the command wait for its children"))
+	if c.program.steersCallgrind {
+		r.Warnings = append(r.Warnings, result.Warningf("client-requests", "the program has requests for callgrind, which can turn "+
+			"counting off or reset it, so this may not be its whole count: to count the regions that it marks, use --regions"))
 	}
-	if unseen {
-		warnings = append(warnings, result.Warningf("unseen-fork", "callgrind could not see a fork or an exec, so the work before it may be "+
-			"counted twice or not at all: keep the symbols of a static program, or link libc dynamically"))
-	}
-	return warnings
-}
-
-// isOwn reports whether a dump is of the command's program, or of the interpreter that runs it.
-func (c *command) isOwn(dump valgrind.Dump) bool {
-	return strings.Contains(dump.Command, filepath.Base(c.Args[0]))
+	return only.check(r)
 }

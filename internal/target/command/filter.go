@@ -15,7 +15,7 @@ import (
 // A contextFilter drops the blocks of a dump whose stacks hold no match. A dropped block may define
 // the id of a name, so the lines that are kept spell their names out.
 type contextFilter struct {
-	matches *regexp.Regexp
+	matcher
 	tooDeep bool
 
 	// names maps a table's letter and an id to a name.
@@ -40,7 +40,7 @@ func (f *contextFilter) edit(line []byte) []byte {
 	switch key {
 	case "fn":
 		frames := bytes.Split(bytes.TrimSpace(name), []byte("'"))
-		f.outside = !slices.ContainsFunc(frames, f.matches.Match)
+		f.outside = !slices.ContainsFunc(frames, f.matches)
 		f.tooDeep = f.tooDeep || f.outside && len(frames) > contextDepth
 	case "ob", "fl": // these hold for the blocks that follow
 		return slices.Concat([]byte(key+"="), name)

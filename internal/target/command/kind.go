@@ -1,6 +1,10 @@
 package command
 
 import (
+	"errors"
+	"strconv"
+	"strings"
+
 	"github.com/govgrind/govgrind/internal/option"
 	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/result"
@@ -21,7 +25,32 @@ func (t *Spec) Options() []option.Def {
 		option.Command(&t.Args, "command").Subject(),
 		option.Path(&t.Stdin, "stdin", "read standard input from `FILE`"),
 		option.Text(&t.Only, "only", "count inside `FUNC` alone; * and ? match").For(option.Count),
+		option.New(&t.ExitCodes, "exit-codes", "string", "take the exit `CODES`, as in 0,1 or any, for success", readExitCodes),
 	}
+}
+
+// readExitCodes reads a list of codes, or a text that has commas between them, or "any".
+func readExitCodes(value any, params option.Params) (codes []int, err error) {
+	const highest = 255
+	invalid := errors.New(`must be codes from 0 to 255, such as "0,1", or "any"`)
+	for _, item := range option.ListOf(value) {
+		for word := range strings.SplitSeq(params.Text(item), ",") {
+			switch code, err := strconv.Atoi(strings.TrimSpace(word)); {
+			case word == "any":
+				for code := range highest + 1 {
+					codes = append(codes, code)
+				}
+			case err != nil || code < 0 || code > highest:
+				return nil, invalid
+			default:
+				codes = append(codes, code)
+			}
+		}
+	}
+	if len(codes) == 0 {
+		return nil, invalid
+	}
+	return codes, nil
 }
 
 // Name implements target.Spec.

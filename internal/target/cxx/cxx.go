@@ -6,12 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"regexp"
 	"runtime"
 	"strings"
 
 	"github.com/govgrind/govgrind/internal/layout"
+	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/internal/valgrind"
 	"github.com/govgrind/govgrind/result"
@@ -109,11 +111,14 @@ func (s *snippet) Count(ctx context.Context, job target.Job) (recording *target.
 	}
 	defer run.Remove()
 	warnings := layout.Apply(ctx, run.Cmd, program, s.ws.Cache, job.Layout)
-	run.Cmd.Stdout, run.Cmd.Stderr = s.ws.Output, s.ws.Output
+	var said proc.Tail
+	output := io.MultiWriter(s.ws.Output, &said)
+	run.Cmd.Stdout, run.Cmd.Stderr = output, output
 	if err := run.Complete(ctx); ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	} else if err != nil {
-		return nil, fmt.Errorf("the code exited or crashed: %s\n(%s)", tidy(err.Error(), program), target.EnvironmentHint)
+		hint := target.EnvironmentHint(string(said.Bytes()), run.Cmd.Env)
+		return nil, fmt.Errorf("the code exited or crashed: %s%s", tidy(err.Error(), program), hint)
 	}
 	dump, err := target.SnippetDump(run, run.Cmd.Process.Pid)
 	if err != nil {
@@ -122,7 +127,7 @@ func (s *snippet) Count(ctx context.Context, job target.Job) (recording *target.
 		return nil, errors.New("the code left the loop with return or exit, so it cannot be measured; " +
 			"continue ends an iteration")
 	}
-	recording, err = target.RecordSnippet(dump, len(run.Processes()) > 1, func(line []byte) []byte {
+	recording, err = target.RecordSnippet(run, dump, len(run.Processes()) > 1, func(line []byte) []byte {
 		if bytes.ContainsAny(line, "=:") {
 			return []byte(tidy(string(line), program))
 		}

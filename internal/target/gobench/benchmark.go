@@ -39,7 +39,7 @@ func (b *benchmark) Count(ctx context.Context, job target.Job) (*target.Recordin
 	if err != nil {
 		return nil, err
 	}
-	rec := &target.Recording{Allocations: &m.allocations}
+	rec := &target.Recording{Allocations: &m.allocations, Warnings: m.warnings}
 	doubt := b.whyInexact(m.profile)
 	if doubt == "" && job.Layout == 0 {
 		if doubt, err = b.confirm(ctx, job.Number, m.profile.total()); err != nil {

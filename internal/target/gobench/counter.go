@@ -34,7 +34,9 @@ type counter struct {
 
 // A measurement is one counted run of a benchmark.
 type measurement struct {
-	profile *profile
+	// warnings come from valgrind's log.
+	warnings []result.Warning
+	profile  *profile
 	// loop is the kind of the benchmark's loop, as the harness names it.
 	loop        string
 	allocations result.Allocations
@@ -74,10 +76,7 @@ func (bin *binary) startCounter(ctx context.Context, cmd *exec.Cmd, echo io.Writ
 	// These come after the user's flags, since readDump relies on them.
 	tool := *bin.ws.Valgrind
 	tool.Flags = append(slices.Clip(tool.Flags), "--instr-atstart=no", "--collect-atstart=no",
-		"--dump-line=yes",
-		"--collect-jumps=no", "--separate-threads=no", "--dump-every-bb=0",
-		// Go unwinds the stack to turn a fault into a panic, which takes exact registers.
-		"--px-default=allregs-at-mem-access", "--px-file-backed=allregs-at-mem-access")
+		"--dump-line=yes", "--collect-jumps=no", "--separate-threads=no", "--dump-every-bb=0")
 	run, err := tool.NewRun(bin.ws.Temp, valgrind.Program{Args: cmd.Args, Env: cmd.Env, Dir: cmd.Dir})
 	if err != nil {
 		return nil, err
@@ -87,7 +86,7 @@ func (bin *binary) startCounter(ctx context.Context, cmd *exec.Cmd, echo io.Writ
 		run.Remove()
 		return nil, fmt.Errorf("cannot start valgrind: %w", err)
 	}
-	c := &counter{session{s}, bin, run}
+	c := &counter{session{s, cmd.Env}, bin, run}
 	if _, err := c.expect("ready"); err != nil {
 		defer c.close()
 		return nil, c.explain(err)
@@ -174,5 +173,6 @@ func (bin *binary) count(ctx context.Context, cmd *exec.Cmd, number int64, echo 
 		return nil, err
 	}
 	m.profile.derive(bin.path, m.allocations.Bytes)
+	m.warnings = c.run.Warnings(c.run.Cmd.Process.Pid)
 	return m, c.explain(c.finish())
 }

@@ -61,7 +61,7 @@ func (l *listing) run(ctx context.Context, pattern string) error {
 		case err != nil:
 			return l.verdict(s.finish(), started)
 		default:
-			l.note(word, text)
+			l.note(s, word, text)
 		}
 	}
 }
@@ -76,7 +76,7 @@ func (l *listing) verdict(exit error, started bool) error {
 	return exit
 }
 
-func (l *listing) note(word, text string) {
+func (l *listing) note(s session, word, text string) {
 	switch word {
 	case "begin":
 		l.open = append(l.open, text)
@@ -92,7 +92,7 @@ func (l *listing) note(word, text string) {
 		}
 		fallthrough
 	case "skipped":
-		l.end(outcome(word, text))
+		l.end(s.outcome(word, text))
 	}
 }
 

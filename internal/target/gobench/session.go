@@ -28,12 +28,15 @@ var (
 )
 
 // A session speaks to the harness in a test binary. Each reply is a word and some text.
-type session struct{ *harness.Client }
+type session struct {
+	*harness.Client
+	env []string
+}
 
 // startSession starts a test binary without valgrind, and discards what it prints.
 func startSession(ctx context.Context, cmd *exec.Cmd) (session, error) {
 	client, err := harness.Start(ctx, cmd, nil, nil)
-	return session{client}, err
+	return session{client, cmd.Env}, err
 }
 
 // receive returns the first word of the next reply, and the rest of it.
@@ -54,7 +57,7 @@ func (s session) expect(want string) (string, error) {
 		return "", s.earlyEnd()
 	case word != want:
 		_ = s.finish() // lets TestMain clean up
-		return "", outcome(word, rest)
+		return "", s.outcome(word, rest)
 	}
 	return rest, nil
 }
@@ -71,9 +74,9 @@ func (s session) finish() error {
 	case exit.ExitCode() == stalledStatus:
 		return errStalled
 	case unreported == nil:
-		return outcome(word, log)
+		return s.outcome(word, log)
 	}
-	return fmt.Errorf("%w%s\n%s", err, quoteOutput(output), target.EnvironmentHint)
+	return fmt.Errorf("%w%s%s", err, quoteOutput(output), target.EnvironmentHint(output, s.env))
 }
 
 // earlyEnd explains why the replies have ended.
@@ -86,7 +89,7 @@ func (s session) earlyEnd() error {
 }
 
 // outcome returns the error for a benchmark that has failed or skipped, with what it logged.
-func outcome(word, log string) error {
+func (s session) outcome(word, log string) error {
 	log = firstLines(strings.ReplaceAll(strings.TrimSpace(log), "\n    ", "\n"))
 	if log != "" {
 		log = ": " + log
@@ -94,7 +97,7 @@ func outcome(word, log string) error {
 	if word == "skipped" {
 		return fmt.Errorf("%w%s", target.ErrSkipped, log)
 	}
-	return fmt.Errorf("failed%s\n%s", log, target.EnvironmentHint)
+	return fmt.Errorf("failed%s%s", log, target.EnvironmentHint(log, s.env))
 }
 
 // quoteOutput returns the start of a crash report, or else the last lines, to end an error with.

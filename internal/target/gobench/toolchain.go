@@ -42,7 +42,7 @@ func findToolchain(ctx context.Context, ws *target.Workspace) (*toolchain, error
 	if err != nil {
 		return nil, errors.New("go was not found on PATH: install it from https://go.dev/dl")
 	}
-	tc := &toolchain{program: program, dir: ws.Dir}
+	tc := &toolchain{program: program, dir: ws.Dir, env: ws.Env.Given()}
 	settings, err := tc.run(ctx, "env", "-json", "GOROOT", "GOMODCACHE", "GOVERSION",
 		"GOOS", "GOARCH", "GOAMD64", "GOEXPERIMENT", "GOFLAGS", "CGO_ENABLED")
 	if err != nil {
@@ -77,11 +77,11 @@ func (tc *toolchain) linkFrom(cache string) error {
 		return err
 	}
 	tc.GOROOT, tc.program = link, filepath.Join(link, "bin", "go")
-	tc.env = []string{"GOROOT=" + link, "GOTOOLCHAIN=local"}
+	tc.env = append(tc.env, "GOROOT="+link, "GOTOOLCHAIN=local")
 	return nil
 }
 
-// run runs the go command with the user's own environment. An error holds what it printed.
+// run runs the go command with the user's own environment and --env. An error holds what it printed.
 func (tc *toolchain) run(ctx context.Context, args ...string) ([]byte, error) {
 	cmd := exec.Command(tc.program, args...)
 	cmd.Dir = tc.dir

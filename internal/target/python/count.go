@@ -72,7 +72,7 @@ func (s *snippet) rehearse(ctx context.Context, r request) error {
 		return nil
 	}
 	_, _ = s.ws.Output.Write(output.Bytes())
-	return s.failure(name, err)
+	return s.failure(name, err, string(output.Bytes()))
 }
 
 func (s *snippet) count(ctx context.Context, r request) (*target.Recording, error) {
@@ -89,7 +89,7 @@ func (s *snippet) count(ctx context.Context, r request) (*target.Recording, erro
 		return nil, err
 	}
 	if err := child.err(); err != nil {
-		return nil, s.failure(name, server.run.Explain(err))
+		return nil, s.failure(name, server.run.Explain(err), "")
 	}
 	dump, err := target.SnippetDump(server.run, child.pid)
 	if err != nil {
@@ -100,7 +100,7 @@ func (s *snippet) count(ctx context.Context, r request) (*target.Recording, erro
 	defer os.Remove(dump.Path)
 	symbols := fmt.Sprintf("%x 1000 (harness)\n%s", child.harness, s.reply(name, "symbols"))
 	rename := namer(symbols)
-	recording, err := target.RecordSnippet(dump, s.reply(name, "children") != "", func(line []byte) []byte {
+	recording, err := target.RecordSnippet(server.run, dump, s.reply(name, "children") != "", func(line []byte) []byte {
 		if bytes.HasPrefix(line, []byte("cmd:")) { // it holds all of boot.py
 			return fmt.Appendf(nil, "cmd: %s\n", filepath.Base(s.executable))
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/govgrind/govgrind/internal/host"
 	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/result"
 )
 
 var (
@@ -38,6 +39,8 @@ type interpreter struct {
 	identity   string
 	env        target.Variables
 	searchPath string
+	// warnings hold for every count.
+	warnings []result.Warning
 	// shared holds the harness, bytecode, requests and replies.
 	shared   *os.File
 	requests atomic.Int64
@@ -60,6 +63,9 @@ func findInterpreter(ctx context.Context, ws *target.Workspace, name string) (*i
 			py.executable, implementation, py.version)
 	}
 	py.pinEnvironment(userBase)
+	if ws.Valgrind != nil {
+		py.warnings = target.PymallocWarnings(append(libraries, host.RealPath(py.executable)))
+	}
 	py.identity = host.Stamp(append(libraries, py.executable)...) + userBase + bootSource + target.HashHarness(modules)
 	dir, err := os.MkdirTemp(ws.Temp, "python")
 	if err != nil {

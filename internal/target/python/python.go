@@ -86,6 +86,7 @@ func (s *snippet) Describe() target.Description {
 		Harness:   true,
 		Toolchain: map[string]string{"python": "CPython " + s.version},
 		Baseline:  fmt.Sprint(s.identity, s.frames, s.request.script != ""),
+		Warnings:  s.warnings,
 	}
 	if s.frames {
 		about.Toolchain["python_frames"] = "yes"

@@ -48,16 +48,13 @@ func (py *interpreter) reply(name, kind string) string {
 	return strings.TrimSpace(string(text))
 }
 
-// failure explains why the process of a request ended as it did.
-func (py *interpreter) failure(name string, ending error) error {
-	switch message := py.reply(name, "error"); {
-	case message == "":
-		return fmt.Errorf("the interpreter exited or crashed: %w\n(%s)", ending, target.EnvironmentHint)
-	case strings.Contains(message, "environ"), strings.Contains(message, "ImportError"):
-		return fmt.Errorf("%s\n(%s)", message, target.EnvironmentHint)
-	default:
-		return errors.New(message)
+// failure explains why the process of a request ended as it did, given what it printed.
+func (py *interpreter) failure(name string, ending error, output string) error {
+	env := append(py.env.List(), py.ws.Env.With().List()...)
+	if message := py.reply(name, "error"); message != "" {
+		return errors.New(message + target.EnvironmentHint(message, env))
 	}
+	return fmt.Errorf("the interpreter exited or crashed: %w%s", ending, target.EnvironmentHint(output, env))
 }
 
 // portable spells a user's path without the name of the workspace's folder.

@@ -1,0 +1,97 @@
+package valgrind
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/govgrind/govgrind/internal/proc"
+)
+
+// Follow completes a run whose Program is Followed, with all its child processes, and tells what
+// they did. It keeps their dumps and pins their random bytes. An *exec.ExitError is left for the
+// caller to judge and to Explain, and comes with the activity.
+func (r *Run) Follow(ctx context.Context) (*Activity, error) {
+	stopKeeping, err := r.KeepDumps()
+	if err != nil {
+		return nil, err
+	}
+	stopTracing, err := r.trace()
+	if err != nil {
+		return nil, errors.Join(err, stopKeeping())
+	}
+	s := newSupervisor(r.program.Remedies.Unreadable)
+	runErr := r.startAndWait(ctx, func(group *proc.Group) error {
+		if isLauncherLink(r.Cmd.Path) { // it may need to gain privileges, which a supervised process cannot
+			return r.Start(group)
+		}
+		return s.start(func() error { return r.Start(group) })
+	})
+	supervised := s.stop()
+	activity, traceErr := stopTracing()
+	activity.supervised, r.activity = supervised, activity
+	// The C library of each program takes a few random bytes that decide nothing.
+	activity.Random = activity.Random || !supervised && activity.randomCalls > activity.programs
+	return activity, cmp.Or(stopKeeping(), traceErr, checkSpace(r.Dir), runErr)
+}
+
+// trace reads the run's log as it is written, until stop is called. The log is a pipe, because
+// it can be far larger than a disk, and because valgrind would empty a file at each exec.
+func (r *Run) trace() (stop func() (*Activity, error), err error) {
+	const end = "\x00\n"
+	path := filepath.Join(r.Dir, traceName)
+	if err := unix.Mkfifo(path, 0o600); err != nil {
+		return nil, cmp.Or(checkSpace(r.Dir),
+			fmt.Errorf("cannot create %s: %w; set TMPDIR to a folder that can hold a pipe", path, err))
+	}
+	// Opened like this, the pipe stays out of Go's poller, which each write would wake.
+	fd, err := unix.Open(path, unix.O_RDWR|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open %s: %w", path, err)
+	}
+	_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETPIPE_SZ, 256<<10) // a smaller pipe is only slower
+	pipe, t, done := os.NewFile(uintptr(fd), path), newTracer(r.Cmd.Dir), make(chan error, 1)
+	go func() {
+		for lines := bufio.NewReaderSize(patientReader{pipe}, 64<<10); ; {
+			line, err := lines.ReadString('\n')
+			if err != nil || strings.HasSuffix(line, end) {
+				done <- err
+				return
+			}
+			t.readLine(line[:len(line)-1])
+		}
+	}()
+	return func() (*Activity, error) {
+		defer pipe.Close()
+		_, _ = pipe.WriteString(end) // it cannot fail while the pipe is open for reading
+		err := <-done
+		return &t.Activity, err
+	}, nil
+}
+
+// A patientReader pauses after a short read, so that a writer of small pieces need not wake it for each.
+type patientReader struct{ io.Reader }
+
+func (p patientReader) Read(buffer []byte) (int, error) {
+	n, err := p.Reader.Read(buffer)
+	if n < len(buffer)/2 {
+		time.Sleep(time.Millisecond)
+	}
+	return n, err
+}
+
+// stackLimit returns the user's limit on the size of a stack.
+func stackLimit() uint64 {
+	var limit unix.Rlimit
+	_ = unix.Getrlimit(unix.RLIMIT_STACK, &limit) // 0 leaves it to valgrind
+	return limit.Cur
+}
