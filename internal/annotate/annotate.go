@@ -120,7 +120,8 @@ func (a *annotator) resolveEvents() error {
 	if len(a.Show) == 0 {
 		// Four more columns would leave no room for the source, so derived events are shown on request.
 		a.Show = slices.DeleteFunc(slices.Clone(a.profile.Events), func(event string) bool {
-			return work.Derived(event) && event != a.profile.Events[0] && !slices.ContainsFunc(a.Sort, func(key SortKey) bool { return key.Event == event })
+			isSorted := slices.ContainsFunc(a.Sort, func(key SortKey) bool { return key.Event == event })
+			return work.Derived(event) && event != a.profile.Events[0] && !isSorted
 		})
 	}
 	for _, event := range a.Show {

@@ -27,13 +27,15 @@ func start(ctx context.Context, t *testing.T, script string, echo io.Writer) *ha
 
 func TestRequestsRepliesAndOutput(t *testing.T) {
 	var echo strings.Builder
-	c := start(t.Context(), t, `while read n <&3; do echo $((n * n)) >&4; done; printf bye >&4; echo out; echo err >&2; exit 3`, &echo)
+	const script = `while read n <&3; do echo $((n * n)) >&4; done; printf bye >&4; echo out; echo err >&2; exit 3`
+	c := start(t.Context(), t, script, &echo)
 	c.Send("12\n")
 	if line, err := c.Receive(); line != "144" || err != nil || c.Exited() {
 		t.Errorf("got %q, %v", line, err)
 	}
 	output, err := c.Wait()
-	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 3 || output != "out\nerr" || echo.String() != "out\nerr\n" {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	if !ok || exit.ExitCode() != 3 || output != "out\nerr" || echo.String() != "out\nerr\n" {
 		t.Errorf("got %q, %v and the echo %q", output, err, &echo)
 	}
 	if line, err := c.Receive(); line != "bye" || !errors.Is(err, io.EOF) {

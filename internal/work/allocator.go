@@ -25,10 +25,11 @@ const (
 	// cPrefix is what glibc, musl, jemalloc and tcmalloc put before the names of C's functions.
 	cPrefix = `^(__GI_)?(_*libc_|__minimal_|__simple_|__|default_|je_|_rjem_(je_)?|tc_)?`
 	// clone ends a name, perhaps after a symbol's version or the suffix of a compiler's copy.
-	clone     = `($|@|\.(part|isra|constprop|cold|llvm|lto_priv|localalias|abi0)\b)`
-	pyMemory  = `^_?Py(Mem|Object)_(Debug)?(Raw|Mi)?`
-	rustShim  = `(^|::)__(rust|rdl|rg)_`
-	cxxExtras = `(, std::align_val_t)?(, std::nothrow_t const&)?\)` // any other parameter makes it a placement form
+	clone        = `($|@|\.(part|isra|constprop|cold|llvm|lto_priv|localalias|abi0)\b)`
+	pymallocFile = "Objects/obmalloc.c"
+	pyMemory     = `^_?Py(Mem|Object)_(Debug)?(Raw|Mi)?`
+	rustShim     = `(^|::)__(rust|rdl|rg)_`
+	cxxExtras    = `(, std::align_val_t)?(, std::nothrow_t const&)?\)` // any other parameter makes it a placement form
 )
 
 func anyOf(patterns ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(patterns, "|")) }
@@ -59,8 +60,8 @@ var (
 	)
 	// nameParts spares most names the slow patterns above: each name that they match has one of these.
 	nameParts       = []string{"lloc", "memalign", "ew", "dup", "free", "Free", "delete", "unlink_chunk", "runtime."}
-	goHelperName    = regexp.MustCompile(`^(gosave_systemstack_switch|runtime\.(systemstack|(un)?lock2?|\(\*lfstack\)\.\w+))` + clone)
-	allocatorFiles  = []string{"/malloc/malloc.c", "/malloc/arena.c", "Objects/obmalloc.c"}
+	goHelperName    = anyOf(`^gosave_systemstack_switch`, `^runtime\.(systemstack|(un)?lock2?|\(\*lfstack\)\.\w+)`+clone)
+	allocatorFiles  = []string{"/malloc/malloc.c", "/malloc/arena.c", pymallocFile}
 	allocatorObject = regexp.MustCompile(`/lib(jemalloc|mimalloc|tcmalloc)[^/]*\.so[.\d]*$`)
 	// movesBytes matches the functions whose cost follows the size of a request. That cost is Work.
 	movesBytes = regexp.MustCompile(`mem(set|cpy|move|zero)|bzero`)
@@ -96,6 +97,7 @@ func findAllocator(p *callgrind.Profile, objects objects) (roles []role, recogni
 	}
 	addHelpers(p, objects, roles)
 	for _, node := range p.Nodes {
+		recognised = recognised && (roles[node.Row] != ordinary || !inlinesPymalloc(p, node))
 		// Valgrind puts a stub in no object. It has one jump, perhaps after a landing pad.
 		f := p.Rows[node.Row].Function
 		if isNameless(f) && f.Object == "" && len(node.Lines) <= 2 &&
@@ -104,6 +106,17 @@ func findAllocator(p *callgrind.Profile, objects objects) (roles []role, recogni
 		}
 	}
 	return roles, recognised
+}
+
+// inlinesPymalloc reports whether a function outside the allocator holds part of CPython's, as in a
+// build with link-time optimisation. Many requests there are no calls, and so cannot be counted.
+func inlinesPymalloc(p *callgrind.Profile, node callgrind.Node) bool {
+	return slices.ContainsFunc(node.Lines, func(line callgrind.Line) bool { return strings.HasSuffix(line.File, pymallocFile) }) ||
+		slices.ContainsFunc(node.Calls, func(call callgrind.Call) bool {
+			// In other builds, only PyObject_Malloc and its like call these.
+			name, _, _ := strings.Cut(p.Rows[p.Nodes[call.Callee].Row].Name, ".")
+			return name == "_PyObject_Malloc" || name == "_PyObject_Free"
+		})
 }
 
 // addHelpers adds the allocator's private functions, whose names are missing or too common to list.
@@ -150,7 +163,7 @@ func mayHelp(caller, callee callgrind.Function, call callgrind.Call, objects obj
 	case code.isGo: // its allocator also calls the collector and the scheduler, which are no helpers
 		return goHelperName.MatchString(callee.Name)
 	case isNameless(callee): // a stripped glibc's memset has no name either, but is called through a stub
-		return code.directTarget(call.Address) == call.Target
+		return code.directTarget(call.Address) == call.Target && !code.movesBytesAt(call.Target)
 	}
 	return !movesBytes.MatchString(callee.Name)
 }

@@ -2,6 +2,7 @@ package work_test
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -110,6 +111,7 @@ func TestEachAllocatorCountsARequestOnce(t *testing.T) {
 		"linkage stubs":   {"g++", cxx + " -fcf-protection -Wl,-z,ibtplt", 6},
 		"static glibc":    {"g++", cxx + " -static", 6},
 		"static musl":     {"musl-tools", "musl-gcc -g -static" + c, 4},
+		"musl":            {"musl-tools", "musl-gcc -g" + c, 4},
 		"jemalloc":        {"g++", cxx + " -l:libjemalloc.so.2", 6},
 		"static jemalloc": {"gcc", "gcc" + c + " -l:libjemalloc_pic.a -lm -pthread", 4},
 		"mimalloc":        {"g++", cxx + " -l:libmimalloc.so.2", 6},
@@ -138,6 +140,13 @@ func TestEachAllocatorCountsARequestOnce(t *testing.T) {
 					stray += n
 				}
 			}
+			// musl's calloc clears its 800 bytes with a rep instruction, and its memcpy has no name.
+			isCopy := func(function string) bool { return strings.HasPrefix(function, "0x") }
+			if strings.Contains(name, "musl") {
+				if stray -= work["calloc"]; work["calloc"] != 100*800/32 || !slices.ContainsFunc(slices.Collect(maps.Keys(work)), isCopy) {
+					t.Errorf("musl's clearing or copying is missing from %v", work)
+				}
+			}
 			if stray > r.Total["Allocator"]/20 || name != "Rust" && work["alloc_slot"]+work["alloc_slot()"] == 0 {
 				t.Errorf("got %v, with Work in %v", r.Total, work)
 			}
@@ -145,16 +154,18 @@ func TestEachAllocatorCountsARequestOnce(t *testing.T) {
 	}
 }
 
+// An interpreter either shows all its requests, or says that it cannot.
 func TestPymallocCountsARequestOnce(t *testing.T) {
-	// A bytes object is one request. pymalloc serves a small one, and hands a large one to malloc.
-	rs := count(t, timer.Timer{Number: 100}, timer.Python{Stmt: "a * 2", Setup: "a = bytes(10)"},
-		timer.Python{Stmt: "a * 2", Setup: "a = bytes(1000)"})
-	for _, r := range rs {
-		if slices.Contains(r.WarningCodes, "no-allocator") {
-			testenv.Missing(t, "a python3 with symbols", "python3-dbg")
-		}
-		if r.Total["Allocs"] != 100 || exclusive(t, r, "Allocator")["_PyObject_Malloc"] == 0 {
-			t.Errorf("got %v, with the requests %v", r.Total, exclusive(t, r, "Allocs"))
+	others := filepath.SplitList(os.Getenv("GOVGRIND_TEST_PYTHONS"))
+	for _, python := range append([]string{"python3"}, others[max(len(others)-1, 0):]...) {
+		// A bytes object is one request. pymalloc serves a small one, and hands a large one to malloc.
+		for _, r := range count(t, timer.Timer{Number: 100},
+			timer.Python{Stmt: "a * 2", Setup: "a = bytes(10)", Interpreter: python},
+			timer.Python{Stmt: "a * 2", Setup: "a = bytes(1000)", Interpreter: python}) {
+			requests, known := r.Total["Allocs"]
+			if known == slices.Contains(r.WarningCodes, "no-allocator") || known && requests != 100 {
+				t.Errorf("%s: got %v and %q", python, r.Total, r.Warnings)
+			}
 		}
 	}
 }
@@ -164,7 +175,9 @@ func TestWhatCannotBeKnownIsAbsentAndExplained(t *testing.T) {
 	rs := count(t, timer.Timer{},
 		timer.Command{Args: []string{"sh", "-c", build(t, "gcc", source+" -static -s") + "; true"}},
 		timer.Command{Args: []string{"sh", "-c", `"$0" && rm "$0"`, build(t, "gcc", source)}})
-	for i, want := range []struct{ events, code string }{{"Ir Work Padding", "no-allocator"}, {"Ir Work Allocator Allocs", "no-padding"}} {
+	for i, want := range []struct{ events, code string }{
+		{"Ir Work Padding", "no-allocator"}, {"Ir Work Allocator Allocs", "no-padding"},
+	} {
 		if r := rs[i]; strings.Join(r.Events, " ") != want.events || !slices.Contains(r.WarningCodes, want.code) {
 			t.Errorf("got %v and %q, want %v", r.Total, r.Warnings, want)
 		}
@@ -194,7 +207,8 @@ func BenchmarkPaused(b *testing.B) {
 	}
 	for i, r := range count(t, timer.Timer{Dir: dir, Number: 50}, timer.Go{Package: "."}) {
 		requests := int64(50 * min(i, 1))
-		if r.Total["Allocs"] != requests || r.Total["AllocBytes"] != 48*requests || exclusive(t, r, "Allocs")["a."+r.Name] != requests ||
+		if r.Total["Allocs"] != requests || r.Total["AllocBytes"] != 48*requests ||
+			exclusive(t, r, "Allocs")["a."+r.Name] != requests ||
 			r.Total["Work"] != r.Total["Ir"]-r.Total["Padding"]-r.Total["Allocator"]+50*requests || len(r.Events) != 6 {
 			t.Errorf("%s: got %v, want %d requests of 48 bytes", r.Name, r.Total, requests)
 		}

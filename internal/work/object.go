@@ -19,6 +19,8 @@ type object struct {
 	// file is nil if there is none to read, as for code that was generated at run time.
 	file  *elf.File
 	pages map[uint64][]byte
+	// movers holds the address of each function that moves bytes, once that has been asked for.
+	movers map[uint64]bool
 
 	isGo, isAllocator bool
 	// hidesAllocator says that the object has an allocator, but not the symbols to tell it by.
@@ -74,6 +76,22 @@ func (all objects) close() {
 
 func (o *object) isX86() bool {
 	return o.file != nil && (o.file.Machine == elf.EM_X86_64 || o.file.Machine == elf.EM_386)
+}
+
+// movesBytesAt reports whether a function like memset starts at an address. Valgrind drops the names
+// of musl's, whose symbols have no size.
+func (o *object) movesBytesAt(address uint64) bool {
+	if o.movers == nil && o.file != nil {
+		o.movers = map[uint64]bool{}
+		symbols, _ := o.file.Symbols() // either table may be missing
+		exported, _ := o.file.DynamicSymbols()
+		for _, symbol := range append(symbols, exported...) {
+			if symbol.Size == 0 && movesBytes.MatchString(symbol.Name) {
+				o.movers[symbol.Value] = true
+			}
+		}
+	}
+	return o.movers[address]
 }
 
 // at returns the bytes that hold the x86 instruction at an address. Those that cannot be read are zero.

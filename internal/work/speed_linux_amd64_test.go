@@ -27,8 +27,8 @@ func BenchmarkAgainstRelease1(b *testing.B) {
 		return strings.TrimSpace(string(out)), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 	}
 	dir := b.TempDir()
-	run(b, "sh", "-ec", `git -C ../../.. archive "$0" | tar -xC "$1"; cd "$1"; go build -o old ./cmd/govgrind; seq 30000 -1 1 >numbers`,
-		release1, dir)
+	run(b, "sh", "-ec", `git -C ../../.. archive "$0" | tar -xC "$1"; cd "$1"; go build -o old ./cmd/govgrind`, release1, dir)
+	run(b, "sh", "-c", `seq 30000 -1 1 >"$0/numbers"`, dir)
 	programs := []string{filepath.Join(dir, "old"), testenv.Binary(b)}
 	testenv.Isolate(b)
 	python, _ := run(b, testenv.Need(b, "python3", "python3"), "-c", "import sys; print(sys.executable)")

@@ -25,7 +25,7 @@ const (
 )
 
 // Version must change whenever the same run would get other counts, since baselines are cached.
-const Version = "work 1"
+const Version = "work 2"
 
 const (
 	// AllocPrice is the Work of one request for memory: about an allocator's shortest path.
@@ -58,8 +58,8 @@ func WhyMissing(event string, counted []string) string {
 
 // Why some of the events can be absent from a fresh count.
 const (
-	NoAllocator = "Allocator and Allocs are absent, and Work includes the allocator's instructions, " +
-		"because the allocator is in a stripped program: use a build with symbols"
+	NoAllocator = "Allocator and Allocs are absent, and Work includes the allocator's instructions, because the " +
+		"allocator is stripped or inlined: for those events, use a build with symbols and without link-time optimisation"
 	NoPadding = "Padding is absent, and Work includes no-ops, because some machine code could not be read: " +
 		"its file was removed during the run, or is not for x86"
 )
@@ -95,7 +95,8 @@ func Derive(p *callgrind.Profile, paths map[string]string) {
 		if len(spare) == 0 {
 			spare = make(callgrind.Cost, 256*len(p.Events))
 		}
-		*cost, spare = append(spare[:0:len(p.Events)], (*cost)[:width]...), spare[len(p.Events):]
+		copy(spare, (*cost)[:width])
+		*cost, spare = spare[:width:len(p.Events)], spare[len(p.Events):]
 		for i, n := range derived {
 			if known[i] {
 				*cost = append(*cost, n)
@@ -110,11 +111,8 @@ func Derive(p *callgrind.Profile, paths map[string]string) {
 		requests := requestsOf(p, node, roles, code)
 		for i := range node.Lines {
 			line := &node.Lines[i]
-			derived := counts{allocator: line.Cost[0]}
-			if roles[node.Row] < inAllocator {
-				derived = weigh(node.Lines, i, code, requests[line.Address])
-				delete(requests, line.Address) // an instruction may be listed twice
-			}
+			derived := weigh(node.Lines, i, code, roles[node.Row], requests[line.Address])
+			delete(requests, line.Address) // an instruction may be listed twice
 			self[n].add(derived)
 			widen(&line.Cost, derived)
 		}
@@ -128,16 +126,18 @@ func (c *counts) add(d counts) {
 	}
 }
 
-// weigh returns the derived events of an instruction outside the allocator.
-func weigh(lines []callgrind.Line, i int, code *object, requests int64) counts {
+// weigh returns the derived events of an instruction in a function that has a role.
+func weigh(lines []callgrind.Line, i int, code *object, in role, requests int64) counts {
 	executed := lines[i].Cost[0]
 	switch isNop, elementSize := decode(code.at(lines[i].Address)); {
-	case isNop:
-		return counts{padding: executed}
-	case elementSize > 0:
+	case elementSize > 0: // even in the allocator, where it is an inlined memset or memcpy
 		// Valgrind counts a string instruction once for each element, and once more to leave it.
 		starts := timesStarted(lines, i)
 		return counts{work: max(starts, ((executed-starts)*elementSize+stringBytes-1)/stringBytes)}
+	case in >= inAllocator:
+		return counts{allocator: executed}
+	case isNop:
+		return counts{padding: executed}
 	}
 	return counts{work: executed + AllocPrice*requests, allocs: requests}
 }

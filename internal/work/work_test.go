@@ -57,7 +57,8 @@ func TestCallsCarryEveryDerivedCountToTheRoot(t *testing.T) {
 		names := []string{"main", "f", "g", "h", "malloc", "free"}
 		p := &callgrind.Profile{Events: []string{"Ir"}}
 		for i, name := range names {
-			p.Rows, p.Nodes = append(p.Rows, callgrind.Row{Function: callgrind.Function{Name: name}}), append(p.Nodes, callgrind.Node{Row: i})
+			p.Rows = append(p.Rows, callgrind.Row{Function: callgrind.Function{Name: name}})
+			p.Nodes = append(p.Nodes, callgrind.Node{Row: i})
 		}
 		var address uint64
 		var requests, inside int64

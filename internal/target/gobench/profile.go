@@ -140,14 +140,15 @@ func (p *profile) derive(binary string, allocated int64) {
 	slices.SortStableFunc(p.records, func(a, b record) int { return cmp.Compare(a.address, b.address) })
 	graph, index := p.graph(true)
 	work.Derive(graph, map[string]string{p.benchmark.function.Object: binary})
+	noBytes := callgrind.Cost{0}
 	for i, r := range p.records {
 		if n := &graph.Nodes[index[r.node]]; r.isCall() {
-			p.records[i].cost, n.Calls = append(n.Calls[0].Cost, 0), n.Calls[1:]
+			p.records[i].cost, n.Calls = slices.Concat(n.Calls[0].Cost, noBytes), n.Calls[1:]
 		} else {
-			p.records[i].cost, n.Lines = append(n.Lines[0].Cost, 0), n.Lines[1:]
+			p.records[i].cost, n.Lines = slices.Concat(n.Lines[0].Cost, noBytes), n.Lines[1:]
 		}
 	}
-	p.events = append(graph.Events, work.AllocBytes)
+	p.events = slices.Concat(graph.Events, []string{work.AllocBytes})
 	bytes := append(make(callgrind.Cost, len(p.events)-1), allocated)
 	p.records = append(p.records, record{node: p.root(), file: p.benchmark.file, line: p.benchmark.line, cost: bytes})
 }
