@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/cache"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -34,6 +35,7 @@ func (c *Cache) Get(key Key, record func() ([]result.File, error)) ([]result.Fil
 	name := fmt.Sprintf("n%d-t%d-%x", key.Number, key.Threads, sha256.Sum256([]byte(key.Toolchain)))
 	path := filepath.Join(c.dir, name+".gvg")
 	if files := load(path, name); files != nil {
+		cache.Touch(path)
 		return files, nil
 	}
 	files, err := record()

@@ -8,10 +8,11 @@ import (
 	"testing"
 
 	"github.com/govgrind/govgrind/internal/git/gittest"
+	"github.com/govgrind/govgrind/internal/suite"
 	"github.com/govgrind/govgrind/internal/testenv"
 )
 
-// TestCIGuide runs the commands of docs/ci.md in a shallow clone of a change that slows the first
+// TestCIGuide runs the commands of the workflow and of docs/ci.md in a shallow clone of a change that slows the first
 // of two cases. It leaves out the installation and the comment, which need the network.
 func TestCIGuide(t *testing.T) {
 	testenv.Need(t, "valgrind", "valgrind")
@@ -21,7 +22,7 @@ func TestCIGuide(t *testing.T) {
 		t.Fatal(err)
 	}
 	origin := gittest.New(t, `echo : >work.sh
-		printf '[[case]]\ncommand = "sh work.sh"\n[[case]]\ncommand = "true"\n' >govgrind.toml
+		printf 'limit = ["Work=0.1%%"]\n[[case]]\ncommand = "sh work.sh"\n[[case]]\ncommand = "true"\n' >govgrind.toml
 		commit; git checkout -qb change
 		echo 'i=0; while [ $i -lt 100 ]; do i=$((i + 1)); done' >work.sh; commit`)
 	clone, temp := t.TempDir(), t.TempDir()
@@ -29,9 +30,10 @@ func TestCIGuide(t *testing.T) {
 	t.Setenv("RUNNER_TEMP", temp)
 	t.Setenv("GITHUB_STEP_SUMMARY", filepath.Join(temp, "summary"))
 
+	text := suite.Workflow + string(guide)
 	var codes []string
 	var log strings.Builder
-	for _, line := range regexp.MustCompile(`(?m)^(?: +run: )?((?:govgrind|git|cat) .*)$`).FindAllStringSubmatch(string(guide), -1) {
+	for _, line := range regexp.MustCompile(`(?m)^(?: +run: )?((?:govgrind|git|cat) .*)$`).FindAllStringSubmatch(text, -1) {
 		out := gittest.Run(t, clone, line[1]+" && echo 0 || echo $?")
 		codes = append(codes, out[len(out)-1:])
 		log.WriteString("$ " + line[1] + "\n" + out + "\n")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -12,7 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/govgrind/govgrind/cycles"
+	"github.com/govgrind/govgrind/internal/cache"
 	"github.com/govgrind/govgrind/internal/counting"
+	"github.com/govgrind/govgrind/internal/history"
 	"github.com/govgrind/govgrind/internal/monitor"
 	"github.com/govgrind/govgrind/internal/option"
 	"github.com/govgrind/govgrind/internal/plan"
@@ -78,6 +81,8 @@ func (a *app) examine(ctx context.Context, valgrindPath, interpreter string) (fi
 		{"cycle counter", cycleCounter},
 		{"perf events", func(context.Context) (string, string) { return monitor.CheckEvents() }},
 		{"resctrl", func(context.Context) (string, string) { return monitor.CheckResctrl(monitor.DefaultResctrl) }},
+		{"cache", cacheSize},
+		{"history", historySize},
 	}...) {
 		a.stderr.progress("trying " + part.name)
 		works, advice := part.check(ctx)
@@ -142,6 +147,26 @@ func cycleCounter(context.Context) (works, advice string) {
 		advice = "its rate follows the processor's, so prefer --clock wall"
 	}
 	return fmt.Sprintf("%s at %.3f GHz", counter.Name, counter.Hz/1e9), advice
+}
+
+func cacheSize(context.Context) (works, advice string) {
+	bound, err := cache.Bound()
+	if err != nil {
+		return "", err.Error()
+	}
+	dir := cache.Dir(os.DevNull)
+	if strings.HasPrefix(dir, os.DevNull) {
+		return "", "no cache can be written, so baselines are counted each time: set XDG_CACHE_HOME"
+	}
+	return fmt.Sprintf("%.1f of at most %d MiB, in %s", float64(cache.Size(dir))/(1<<20), bound>>20, dir), ""
+}
+
+func historySize(context.Context) (works, advice string) {
+	h, err := history.Open(".")
+	if err != nil {
+		return "", err.Error()
+	}
+	return fmt.Sprintf("%.1f MiB of runs and their source, in %s", float64(cache.Size(h.Dir()))/(1<<20), h.Dir()), ""
 }
 
 func (a *app) printFindings(findings []finding, asJSON bool) error {

@@ -42,14 +42,12 @@ func (a *app) record(ctx context.Context, run *result.Run, path string) error {
 			return fmt.Errorf("%w; the run is in the history instead, as @1", err)
 		}
 		return err
-	} else if run.Changes == "" {
-		return nil
 	}
 	h, err := history.Open(a.projectRoot)
 	if err == nil {
-		err = h.KeepSource(ctx, a.source)
+		err = h.KeepSource(ctx, a.source, path)
 	}
-	if err != nil {
+	if err != nil && run.Changes != "" {
 		a.warn("the run's uncommitted changes were not stored, so its code cannot be restored: " + err.Error())
 	}
 	return nil

@@ -1,61 +1,105 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/govgrind/govgrind/internal/atomicfile"
+	"github.com/govgrind/govgrind/internal/git"
+	"github.com/govgrind/govgrind/internal/host"
 	"github.com/govgrind/govgrind/internal/suite"
 	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
+// workflowFile is where init --github writes, from the root of the repository.
+const workflowFile = ".github/workflows/govgrind.yml"
+
 func (a *app) initVerb() *cobra.Command {
-	return &cobra.Command{
-		Use:   "init",
-		Short: "Write a govgrind.toml to start from",
-		Long: "Init writes a suite file that runs as it is. Beside a go.mod whose packages have benchmarks, it\n" +
-			"measures those. Elsewhere it holds a sample case to replace, and an example of each kind in comments.",
-		Example: "  govgrind init && govgrind suite",
+	var github bool
+	cmd := &cobra.Command{
+		Use:   "init [flags]",
+		Short: "Write a govgrind.toml for the benchmarks that a project has",
+		Long: `Init looks for benchmarks in and beneath the current folder, says what it found, and writes a suite
+file that measures them. Where there are none, the file holds a sample case to replace, and an
+example of each kind in comments.`,
+		Example: "  govgrind init && govgrind suite --against main\n  govgrind init --github",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			if _, err := os.Lstat(suite.FileName); err == nil {
-				return fmt.Errorf("%s exists already: edit it, or move it away first", suite.FileName)
+			if !github {
+				return a.initSuite()
 			}
-			starter, advice, err := a.starter()
-			if err != nil {
-				return err
+			if _, err := os.Lstat(suite.FileName); err != nil {
+				if err := a.initSuite(); err != nil {
+					return err
+				}
 			}
-			err = atomicfile.Write(suite.FileName, func(w io.Writer) error {
-				_, err := io.WriteString(w, starter)
-				return err
-			})
-			if err == nil {
-				_, err = fmt.Fprintf(a.stdout, "Wrote %s. %s\n", suite.FileName, advice)
-			}
-			return err
+			return a.initWorkflow()
 		},
 	}
+	cmd.Flags().BoolVar(&github, "github", false, "also write a GitHub Actions workflow that guards pull requests")
+	return cmd
 }
 
-// starter returns the suite file for the current folder, and what to tell the user about it.
-func (a *app) starter() (file, advice string, err error) {
+func (a *app) initSuite() (err error) {
 	var found []target.Found
-	var what []string
+	var said strings.Builder
 	for _, kind := range a.kinds {
 		if kind.Detect != nil {
-			for _, f := range kind.Detect(".") {
-				found, what = append(found, f), append(what, f.What)
-			}
+			found = append(found, kind.Detect(".")...)
 		}
 	}
-	if len(found) == 0 {
-		return suite.Sample, "Its sample case is a shell loop, and measures none of your code yet.\n" +
-			"Replace it with your own cases (the comments show how), then run `govgrind suite`.", nil
+	for _, f := range found {
+		fmt.Fprintf(&said, "Found %s\n", textfmt.Clean(f.What))
 	}
-	file, err = suite.Starter(found)
-	return file, "It measures " + strings.Join(what, ", ") + ": run `govgrind suite`.", err
+	file, advice := suite.Sample, "No benchmarks were found, so its sample case measures none of your code yet.\n"+
+		"Replace it with your own cases (the comments show how), then run `govgrind suite`."
+	if len(found) > 0 {
+		advice = "To see what your changes did, run `govgrind suite --against main`."
+		file, err = suite.Starter(found)
+	}
+	if err == nil {
+		err = writeNew(suite.FileName, file)
+	}
+	if err == nil {
+		_, err = fmt.Fprintf(a.stdout, "%sWrote %s. %s\n", &said, suite.FileName, advice)
+	}
+	return err
+}
+
+func (a *app) initWorkflow() error {
+	repo, found := git.Find(".")
+	if !found {
+		return errors.New("a workflow needs a git repository, and this folder is in none")
+	}
+	workflow := suite.Workflow
+	if below, _ := filepath.Rel(repo.Root, host.RealPath(".")); below != "." {
+		workflow = strings.Replace(workflow, "- name: Measure\n", fmt.Sprintf("- name: Measure\n        working-directory: %q\n", below), 1)
+	}
+	if err := writeNew(filepath.Join(repo.Root, workflowFile), workflow); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(a.stdout, "Wrote %s. Add what your build needs to it, and set the\n"+
+		"repository variable GOVGRIND_REPO to the address from which it clones govgrind.\n", workflowFile)
+	return err
+}
+
+// writeNew writes a file that must not exist yet.
+func writeNew(path, text string) error {
+	if _, err := os.Lstat(path); err == nil {
+		return fmt.Errorf("%s exists already: edit it, or move it away first", path)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
 }

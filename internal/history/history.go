@@ -9,6 +9,7 @@
 //	runs/000044.HASH.kept.gvg   a run with a message, which is never pruned
 //	changes/HASH.zip            uncommitted changes, removed with the last run that has them
 //	changes/HASH.kept.zip       those of a run that was saved elsewhere
+//	owners/HASH.FILE            says that such a file has them: see KeepSource
 package history
 
 import (
@@ -93,17 +94,9 @@ func (h *History) Add(ctx context.Context, run *result.Run, source *Source) erro
 	})
 }
 
-// KeepSource stores the source of a run that is saved outside the history. It is never pruned.
-func (h *History) KeepSource(ctx context.Context, source *Source) error {
-	if source.Hash == "" {
-		return nil
-	}
-	return h.locked(ctx, func() error { return source.save(h.changesPath(source.Hash, true)) })
-}
-
 // locked runs write while no other process writes. The system releases the lock of one that dies.
 func (h *History) locked(ctx context.Context, write func() error) error {
-	for _, folder := range []string{"runs", "changes"} {
+	for _, folder := range []string{"runs", "changes", "owners"} {
 		if err := os.MkdirAll(filepath.Join(h.dir, folder), 0o700); err != nil {
 			return err
 		}

@@ -53,7 +53,7 @@ func TestConcurrentWritersAndPruning(t *testing.T) {
 	h := open(t, t.TempDir())
 	must(t, add(h, changed("named"), "keep me", 1))
 	must(t, add(h, changed("unnamed"), "", 2))
-	must(t, h.KeepSource(t.Context(), changed("saved elsewhere")))
+	must(t, h.KeepSource(t.Context(), changed("saved elsewhere"), "a.gvg"))
 	must(t, os.WriteFile(filepath.Join(h.dir, "runs", ".govgrind-killed.tmp"), []byte("half"), 0o666))
 	var writers sync.WaitGroup
 	for writer := range 10 {
@@ -78,8 +78,8 @@ func TestConcurrentWritersAndPruning(t *testing.T) {
 		t.Errorf("the history holds %v, and %v", counts, damaged)
 	}
 	files := gittest.Files(t, h.dir)
-	if len(files) != 101+3+1 || files["changes/"+changed("unnamed").Hash+".zip"] != "" {
-		t.Errorf("%d files are left; want 101 runs, 3 sets of changes and the lock", len(files))
+	if len(files) != 101+3+1+1 || files["changes/"+changed("unnamed").Hash+".zip"] != "" {
+		t.Errorf("%d files are left; want 101 runs, 3 sets of changes, an owner and the lock", len(files))
 	}
 }
 
@@ -153,6 +153,31 @@ func TestFormatV1(t *testing.T) {
 		_, err := h.Restore(t.Context(), entries[i].Run, dir)
 		if got := gittest.Files(t, dir); err != nil || !cmp.Equal(got, want) {
 			t.Errorf("%s restores as %v, %v", entries[i].Ref, got, err)
+		}
+	}
+}
+
+func TestTheChangesOfAnOverwrittenFileDoNotPileUp(t *testing.T) {
+	h := &History{dir: t.TempDir()}
+	kept := func(source *Source) bool {
+		_, err := os.Stat(h.changesPath(source.Hash, true))
+		return err == nil
+	}
+	source := func(text string) *Source { return &Source{Hash: hashOf([]byte(text)), archive: []byte(text)} }
+	first, second, released := source("1"), source("2"), source("kept by the first release")
+	must(t, h.KeepSource(t.Context(), first, "a.gvg"))
+	must(t, h.KeepSource(t.Context(), first, "b.gvg"))
+	must(t, released.save(h.changesPath(released.Hash, true)))
+	for _, step := range []struct {
+		source     *Source
+		file, want string
+	}{
+		{second, "a.gvg", "true true true"}, {second, "b.gvg", "false true true"},
+		{released, "a.gvg", "false true true"}, {new(Source), "a.gvg", "false true true"}, {new(Source), "b.gvg", "false false true"},
+	} {
+		must(t, h.KeepSource(t.Context(), step.source, step.file))
+		if got := fmt.Sprint(kept(first), kept(second), kept(released)); got != step.want {
+			t.Errorf("after %s, the changes are kept: %s, want %s", step.file, got, step.want)
 		}
 	}
 }

@@ -12,32 +12,6 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// CacheDir returns govgrind's cache folder. Where that cannot be written, it returns one in spare.
-func CacheDir(spare string) string {
-	if root, err := os.UserCacheDir(); err == nil {
-		if dir := filepath.Join(root, "govgrind"); writable(dir) {
-			return dir
-		}
-	}
-	dir := filepath.Join(spare, "cache")
-	_ = os.MkdirAll(dir, 0o700) // a failure shows when the folder is used
-	return dir
-}
-
-func writable(dir string) bool {
-	if os.MkdirAll(dir, 0o700) != nil {
-		return false
-	}
-	probe, err := os.CreateTemp(dir, ".probe")
-	if err != nil {
-		return false
-	}
-	defer os.Remove(probe.Name())
-	defer probe.Close()
-	_, err = probe.WriteString("a full disk refuses this")
-	return err == nil
-}
-
 // CPUFeatures names the architecture and the features that valgrind passes on to a program.
 // Libraries choose their code paths by them, so counts are comparable only where they are equal.
 func CPUFeatures() string {

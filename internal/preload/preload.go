@@ -15,18 +15,20 @@ import (
 	"strings"
 
 	"github.com/govgrind/govgrind/internal/atomicfile"
+	"github.com/govgrind/govgrind/internal/cache"
 	"github.com/govgrind/govgrind/internal/proc"
 )
 
 // Build returns the path of a shared library called name, compiled from source with cc. It is built
-// once and kept in the folder cache. The library needs no particular libc, so the source includes no header.
-func Build(ctx context.Context, cache, name string, source []byte) (string, error) {
-	path := filepath.Join(cache, "libraries", fmt.Sprintf("%.8x", sha256.Sum256(source)), name)
+// once and kept in the cache folder dir. The library needs no particular libc, so the source includes no header.
+func Build(ctx context.Context, dir, name string, source []byte) (string, error) {
+	path := filepath.Join(dir, "libraries", fmt.Sprintf("%.8x", sha256.Sum256(source)), name)
 	if strings.ContainsAny(path, " :") {
 		return "", fmt.Errorf("LD_PRELOAD cannot name a library in %s: point XDG_CACHE_HOME at a folder "+
-			"without spaces or colons", cache)
+			"without spaces or colons", dir)
 	}
 	if _, err := os.Stat(path); err == nil {
+		cache.Touch(path)
 		return path, nil
 	}
 	temp, err := proc.NewTempDir()

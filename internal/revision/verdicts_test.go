@@ -40,7 +40,7 @@ func languages() map[string]language {
 	}}
 	cpp := c
 	cpp.folder, cpp.file = "cpp", "workload.cc"
-	python := language{folder: "python", file: "workload.py", comment: "#", planted: "pause(N)", harmless: map[string][]string{
+	python := language{folder: "python", file: "workload.py", comment: "#", planted: "for _ in repeat(None, N): pass", harmless: map[string][]string{
 		"DECLARATIONS": {
 			"def unusedN(x):\n    return [x, 'text N']", "class UnusedN:\n    def method(self):\n        return N",
 			"GLOBALN = 'x' * N", "# comment N\n\n", "import bisect", "import heapq",
@@ -85,9 +85,13 @@ func (l language) editHarmlessly(source string, random *rand.Rand) string {
 // A trial holds edits of a workload against the workload itself, as bisect holds commits against the good one.
 type trial struct {
 	*bisection
-	b    *testing.B
-	file string
-	base *measured
+	language
+	b      *testing.B
+	random *rand.Rand
+	// original is the first text of the file at path.
+	path, original string
+	base           *measured
+	tally          map[string]float64
 }
 
 func newTrial(b *testing.B, l language) *trial {
@@ -105,7 +109,9 @@ func newTrial(b *testing.B, l language) *trial {
 	}
 	quiet := &runner.Runner{Progress: func(string) {}, Log: func(string) {}}
 	m := &Measurer{Runner: quiet, Plan: p, Kinds: all.Kinds(), Warn: func(...string) {}}
-	t := &trial{bisection: &bisection{Measurer: m, tasks: p.Tasks}, b: b, file: filepath.Join(repo.Root, l.file)}
+	t := &trial{bisection: &bisection{Measurer: m, tasks: p.Tasks}, language: l, b: b, random: rand.New(rand.NewPCG(1, 2))}
+	t.path, t.tally = filepath.Join(repo.Root, l.file), make(map[string]float64)
+	t.original = gittest.Files(b, repo.Root)[l.file] + "\n"
 	commits, err := m.open(b.Context(), "HEAD")
 	if err != nil {
 		b.Fatal(err)
@@ -120,10 +126,10 @@ func newTrial(b *testing.B, l language) *trial {
 
 // compare commits a source, and returns its comparison with the base. With judged, it takes the second look.
 func (t *trial) compare(source string, judged bool) *diff.Comparison {
-	if err := os.WriteFile(t.file, []byte(source), 0o666); err != nil {
+	if err := os.WriteFile(t.path, []byte(source), 0o666); err != nil {
 		t.b.Fatal(err)
 	}
-	id := gittest.Run(t.b, filepath.Dir(t.file), "git commit -qam edit --allow-empty; git rev-parse HEAD")
+	id := gittest.Run(t.b, filepath.Dir(t.path), "git commit -qam edit --allow-empty; git rev-parse HEAD")
 	edited, err := t.measure(t.b.Context(), id)
 	if err == nil && judged {
 		_, err = t.judge(t.b.Context(), t.base, edited, 0, 1)
@@ -141,49 +147,47 @@ func (t *trial) compare(source string, judged bool) *diff.Comparison {
 // BenchmarkVerdicts reports how often a limit of 0.1% fails an edit that adds no work, and how often it
 // catches one that adds 0.3%: on Work, and beside it on Ir. Run it with -benchtime 1x.
 func BenchmarkVerdicts(b *testing.B) {
-	const harmless, planted = 40, 6
 	testenv.Need(b, "valgrind", "valgrind")
 	for _, name := range slices.Sorted(maps.Keys(languages())) {
-		b.Run(name, func(b *testing.B) {
-			l, random, tally := languages()[name], rand.New(rand.NewPCG(1, 2)), make(map[string]float64)
-			note := func(metric string, happened bool) {
-				if tally[metric] += 0; happened {
-					tally[metric]++
-				}
-			}
-			irExceeds := func(c *diff.Comparison) bool { return *c.Delta > *c.Old/1000 }
-			t := newTrial(b, l)
-			original, err := os.ReadFile(t.file)
-			if err != nil {
-				b.Fatal(err)
-			}
-			for i := range harmless {
-				c := t.compare(l.editHarmlessly(string(original), random), true)
-				note("edits", true)
-				note("Work-alarms", c.Exceeded)
-				note("Ir-alarms", irExceeds(c))
-				note("second-looks", c.Layouts > 0)
-				if c.Exceeded {
-					b.Logf("edit %d: %+v in %+v", i, *c.Parts, c.Functions[0])
-				}
-			}
-			const probeTurns = 100_000
-			probe := t.compare(l.insert(string(original), "IN allocate", l.planted, probeTurns), false).Parts
-			turns := probeTurns*probe.OldWork*3/1000/probe.Work + 1
-			for i := range planted { // each comes with a harmless edit, which may hide it
-				function := editedFunctions[i%len(editedFunctions)]
-				c := t.compare(l.insert(l.editHarmlessly(string(original), random), "IN "+function, l.planted, turns), true)
-				note("planted", true)
-				note("Work-caught", c.Exceeded)
-				note("Ir-caught", irExceeds(c))
-				note("warned", slices.Contains(c.WarningCodes, "masked-growth"))
-				// In Python, the work of a loop lies in the evaluator.
-				note("first-row", c.Exceeded && regexp.MustCompile(function+"|_PyEval_EvalFrame").MatchString(c.Functions[0].Name))
-				b.Logf("planted in %s: exceeded %v, %+v, first %s", function, c.Exceeded, *c.Parts, c.Functions[0].Name)
-			}
-			for metric, count := range tally {
-				b.ReportMetric(count, metric)
-			}
+		b.Run(name+"/harmless", func(b *testing.B) { judgeHarmlessEdits(newTrial(b, languages()[name]), 40) })
+		b.Run(name+"/planted", func(b *testing.B) { judgePlantedRegressions(newTrial(b, languages()[name]), 6) })
+	}
+}
+
+func judgeHarmlessEdits(t *trial, edits int) {
+	for i := range edits {
+		c := t.compare(t.editHarmlessly(t.original, t.random), true)
+		t.note(map[string]bool{"edits": true, "Work-alarms": c.Exceeded, "Ir-alarms": *c.Delta > *c.Old/1000, "second-looks": c.Layouts > 0})
+		if c.Exceeded {
+			t.b.Logf("edit %d: %d of %d, first in %+v", i, c.Parts.Work, c.Parts.OldWork, c.Functions[0])
+		}
+	}
+}
+
+// judgePlantedRegressions gives each a harmless edit too, which may hide it.
+func judgePlantedRegressions(t *trial, edits int) {
+	const many = 100_001
+	one := t.compare(t.insert(t.original, "IN allocate", t.planted, 1), false).Parts
+	perTurn := (t.compare(t.insert(t.original, "IN allocate", t.planted, many), false).Parts.Work - one.Work) / (many - 1)
+	turns := 1 + max(one.OldWork*3/1000-one.Work+perTurn/2, 0)/perTurn
+	for i := range edits {
+		function := editedFunctions[i%len(editedFunctions)]
+		c := t.compare(t.insert(t.editHarmlessly(t.original, t.random), "IN "+function, t.planted, turns), true)
+		// Without Python's frames, the work of a loop lies in the evaluator.
+		isFirst := regexp.MustCompile(function + "|_PyEval_EvalFrame").MatchString(c.Functions[0].Name)
+		t.note(map[string]bool{
+			"planted": true, "Work-caught": c.Exceeded, "Ir-caught": *c.Delta > *c.Old/1000, "first-row": c.Exceeded && isFirst,
+			"only-warned": slices.Contains(c.WarningCodes, "masked-growth"),
 		})
+		t.b.Logf("in %s: %d of %d, first %s", function, c.Parts.Work, c.Parts.OldWork, c.Functions[0].Name)
+	}
+}
+
+func (t *trial) note(outcomes map[string]bool) {
+	for metric, happened := range outcomes {
+		if happened {
+			t.tally[metric]++
+		}
+		t.b.ReportMetric(t.tally[metric], metric)
 	}
 }

@@ -15,6 +15,10 @@ var (
 	//
 	//go:embed starter.toml
 	Sample string
+	// Workflow is the GitHub Actions workflow that holds each pull request to the suite's limits.
+	//
+	//go:embed workflow.yml
+	Workflow string
 	//go:embed found.toml
 	foundTemplate string
 )

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/govgrind/govgrind/internal/cache"
 	"github.com/govgrind/govgrind/internal/host"
 	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/valgrind"
@@ -62,9 +63,10 @@ type Workspace struct {
 	// Progress tells the user about a slow step.
 	Progress func(step string)
 
-	mu     sync.Mutex
-	shared map[any]any
-	temp   io.Closer
+	mu         sync.Mutex
+	shared     map[any]any
+	temp       io.Closer
+	cacheBound int64
 }
 
 // NewWorkspace returns a workspace without Valgrind. The caller must close it.
@@ -88,11 +90,14 @@ func NewWorkspace(s Settings, output io.Writer, progress func(step string)) (ws 
 	if _, err := os.Stat(ws.Dir); err != nil {
 		return nil, err
 	}
+	if ws.cacheBound, err = cache.Bound(); err != nil {
+		return nil, err
+	}
 	temp, err := proc.NewTempDir()
 	if err != nil {
 		return nil, err
 	}
-	ws.Temp, ws.Cache, ws.temp = temp.Path, host.CacheDir(temp.Path), temp
+	ws.Temp, ws.Cache, ws.temp = temp.Path, cache.Dir(temp.Path), temp
 	return ws, nil
 }
 
@@ -125,7 +130,7 @@ func Shared[T any](ws *Workspace, key any, create func() (T, error)) (T, error) 
 	return value, nil
 }
 
-// Close closes the shared values, and removes the temporary folder.
+// Close closes the shared values, prunes the cache, and removes the temporary folder.
 func (ws *Workspace) Close() error {
 	var errs []error
 	for _, value := range ws.shared {
@@ -133,6 +138,7 @@ func (ws *Workspace) Close() error {
 			errs = append(errs, closer.Close())
 		}
 	}
+	cache.Prune(ws.Cache, ws.cacheBound)
 	return errors.Join(append(errs, ws.temp.Close())...)
 }
 

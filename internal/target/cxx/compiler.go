@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/govgrind/govgrind/internal/atomicfile"
+	"github.com/govgrind/govgrind/internal/cache"
 	"github.com/govgrind/govgrind/internal/host"
 	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/target"
@@ -134,6 +135,7 @@ func (cc *compiler) compile(ctx context.Context, dir, unit string) error {
 	key := sha256.Sum256(append(bytes.ReplaceAll(expanded, []byte(dir), nil), cc.identity+cc.ws.Dir...))
 	entry := filepath.Join(cc.ws.Cache, "objects", fmt.Sprintf("%x", key))
 	if cached := readEntry(entry); cached != nil {
+		cache.Touch(entry)
 		return os.WriteFile(object, cached, 0o600)
 	}
 	if _, err := cc.run(ctx, dir, "compile", "-c", "-o", object, "-x", cc.language, source); err != nil {

@@ -47,7 +47,8 @@ type binary struct {
 }
 
 func newBuilder(ctx context.Context, ws *target.Workspace, t Spec) (*builder, error) {
-	tc, err := findToolchain(ctx, ws)
+	dir, patterns := enterModule(ws.Dir, t.Package)
+	tc, err := findToolchain(ctx, ws, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +57,7 @@ func newBuilder(ctx context.Context, ws *target.Workspace, t Spec) (*builder, er
 		return nil, err
 	}
 	b := &builder{ws: ws, target: t, toolchain: tc}
-	if b.selection, err = selectPackages(ctx, tc, t.Package, t.Flags); err != nil {
+	if b.selection, err = selectPackages(ctx, tc, patterns, t.Flags); err != nil {
 		return nil, err
 	}
 	if b.dir, err = os.MkdirTemp(ws.Temp, "go"); err != nil {

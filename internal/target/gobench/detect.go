@@ -5,38 +5,61 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/govgrind/govgrind/internal/target"
 )
 
-func detect(dir string) []target.Found {
-	if !hasBenchmarks(dir) {
-		return nil
-	}
-	return []target.Found{{What: "this module's Go benchmarks", Keys: [][2]string{{"go", "./..."}}}}
-}
-
-// hasBenchmarks reports whether dir holds a go.mod, and a benchmark in a package that "./..." matches.
+// detect finds each module in or beneath dir that has a benchmark in a package which "./..." matches.
 // It reads only files, so it needs no toolchain and downloads nothing.
-func hasBenchmarks(dir string) (found bool) {
-	if !isModule(dir) {
-		return false
-	}
+func detect(dir string) (found []target.Found) {
+	var modules []string
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == dir {
 			return nil //nolint:nilerr // what cannot be read has no benchmarks
 		}
 		name := entry.Name()
-		if entry.IsDir() && (name == "vendor" || name == "testdata" || name[0] == '.' || name[0] == '_' || isModule(path)) {
+		if entry.IsDir() && (slices.Contains([]string{"vendor", "testdata", "node_modules"}, name) || name[0] == '.' || name[0] == '_') {
 			return fs.SkipDir
 		}
-		if found = entry.Type().IsRegular() && declaresBenchmark(path); found {
-			return fs.SkipAll
+		if entry.Type().IsRegular() && declaresBenchmark(path) {
+			if module := moduleOf(filepath.Dir(path), dir); module != "" && !slices.Contains(modules, module) {
+				modules = append(modules, module)
+			}
 		}
 		return nil
 	})
+	slices.Sort(modules)
+	for _, module := range modules {
+		below, _ := filepath.Rel(dir, module)
+		pattern := "./" + filepath.Join(below, "...")
+		found = append(found, target.Found{What: "the Go benchmarks in " + pattern, Keys: [][2]string{{"go", pattern}}})
+	}
 	return found
+}
+
+// moduleOf returns the nearest folder with a go.mod from dir up to top, or "" if there is none.
+func moduleOf(dir, top string) string {
+	for ; !isModule(dir); dir = filepath.Dir(dir) {
+		if dir == top || dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+	return dir
+}
+
+// enterModule returns the folder in which the go command must run, and the patterns for there. That is
+// dir, unless the only pattern lies in a module beneath it, which go would not find from outside.
+func enterModule(dir, patterns string) (string, string) {
+	if below := strings.TrimPrefix(patterns, dir+"/"); len(strings.Fields(below)) == 1 && filepath.IsLocal(below) &&
+		(below != patterns || build.IsLocalImport(below)) {
+		path := filepath.Join(dir, below)
+		if module := moduleOf(path, dir); module != "" && module != dir {
+			return module, "." + path[len(module):]
+		}
+	}
+	return dir, patterns
 }
 
 func isModule(dir string) bool {

@@ -56,7 +56,7 @@ func TestAnotherStandardLibraryIsRefused(t *testing.T) {
 
 func TestAnotherPlatformIsRefused(t *testing.T) {
 	t.Setenv("GOARCH", "arm64")
-	_, err := findToolchain(t.Context(), &target.Workspace{Dir: t.TempDir()})
+	_, err := findToolchain(t.Context(), new(target.Workspace), t.TempDir())
 	if err == nil || !strings.Contains(err.Error(), "linux/amd64 only") {
 		t.Errorf("got %v", err)
 	}

@@ -37,12 +37,12 @@ type toolchain struct {
 	env     []string
 }
 
-func findToolchain(ctx context.Context, ws *target.Workspace) (*toolchain, error) {
+func findToolchain(ctx context.Context, ws *target.Workspace, dir string) (*toolchain, error) {
 	program, err := exec.LookPath("go")
 	if err != nil {
 		return nil, errors.New("go was not found on PATH: install it from https://go.dev/dl")
 	}
-	tc := &toolchain{program: program, dir: ws.Dir, env: ws.Env.Given()}
+	tc := &toolchain{program: program, dir: dir, env: ws.Env.Given()}
 	settings, err := tc.run(ctx, "env", "-json", "GOROOT", "GOMODCACHE", "GOVERSION",
 		"GOOS", "GOARCH", "GOAMD64", "GOEXPERIMENT", "GOFLAGS", "CGO_ENABLED")
 	if err != nil {

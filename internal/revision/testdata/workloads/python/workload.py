@@ -1,6 +1,6 @@
 """A workload for BenchmarkVerdicts, which edits it at the marks."""
 
-from itertools import repeat
+from itertools import repeat  # noqa: F401 - the planted loops use it
 
 # DECLARATIONS
 
@@ -12,11 +12,6 @@ class Node:
 # SETUP
 WORDS = ["a word that shares a long start with the others " + str(i * 7919 % 1009) for i in range(150)]
 NODES = [Node() for _ in range(300)]
-
-
-def pause(turns):
-    for _ in repeat(None, turns):
-        pass
 
 
 def allocate(size):
