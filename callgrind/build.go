@@ -1,6 +1,9 @@
 package callgrind
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // A builder adds records up into a graph of numbers. Unless addresses are kept, nothing in it grows
 // with the number of lines.
@@ -103,17 +106,31 @@ func (b *builder) setName(r *record, text []byte) (err error) {
 		b.function.symbol, err = b.symbols.resolve(r.number, text)
 		b.beyondCachegrind = b.beyondCachegrind || r.number != noID
 	case calleeObject:
-		b.callee.object, err = b.objects.resolve(r.number, text)
+		b.callee.object, err = b.resolveCallee(b.objects, r.number, text)
 	case calleeFile:
-		b.callee.file, err = b.files.resolve(r.number, text)
+		b.callee.file, err = b.resolveCallee(b.files, r.number, text)
 	case calleeName:
-		b.callee.symbol, err = b.symbols.resolve(r.number, text)
+		b.callee.symbol, err = b.resolveCallee(b.symbols, r.number, text)
 	case otherFile:
 		_, err = b.files.resolve(r.number, text)
 	default:
 		_, err = b.symbols.resolve(r.number, text)
 	}
 	return err
+}
+
+// resolveCallee is like table.resolve, but takes an id that was never defined for an unknown name.
+// Yappi leaves those of a function that ran on two threads undefined. No cost of its own is lost.
+func (b *builder) resolveCallee(table *nameTable, id int64, text []byte) (int32, error) {
+	const warning = "some calls go to ids that the file never defines, so their callees are unknown"
+	if id == noID || len(text) > 0 || isCallgrind(b.creator) {
+		return table.resolve(id, text)
+	}
+	name, defined := table.lookUp(id)
+	if !defined && !slices.Contains(b.warnings, warning) {
+		b.warnings = append(b.warnings, warning)
+	}
+	return max(name, 0), nil
 }
 
 // here returns the site of the next cost in the current function, and the address that it calls.

@@ -1,8 +1,10 @@
 package callgrind
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // inconsistency says why the call records cannot be trusted, or returns "".
@@ -13,8 +15,39 @@ func (p *Profile) inconsistency() string {
 		p.ran("runtime.execute", "runtime.newstack", "runtime.coroswitch_m") {
 		return "the program switched goroutines or moved a stack, which callgrind cannot follow"
 	}
-	return p.imbalance()
+	if strings.HasPrefix(p.Creator, "pprofile") {
+		return "pprofile books each call as one hit, whatever ran in it"
+	}
+	return cmp.Or(p.imbalance(), p.abandonedHandler())
 }
+
+// abandonedHandler looks for a signal handler that was left with siglongjmp, and yet cost much.
+// Callgrind has then booked to it what the interrupted function did next. Nothing calls a handler.
+func (p *Profile) abandonedHandler() string {
+	isJump := func(row Row) bool { return strings.Contains(row.Name, "longjmp") }
+	if !isCallgrind(p.Creator) || !slices.ContainsFunc(p.Rows, isJump) {
+		return ""
+	}
+	called, jumps, spent := make([]bool, len(p.Rows)), make([]bool, len(p.Rows)), make([]int64, len(p.Rows))
+	for _, node := range p.Nodes {
+		spent[node.Row] = saturatedAdd(spent[node.Row], node.Self[0])
+		for _, call := range node.Calls {
+			callee := p.Nodes[call.Callee].Row
+			called[callee], spent[node.Row] = true, saturatedAdd(spent[node.Row], call.Cost[0])
+			jumps[node.Row] = jumps[node.Row] || isJump(p.Rows[callee])
+		}
+	}
+	tolerance := p.tolerance()
+	for i, row := range p.Rows {
+		if jumps[i] && !called[i] && spent[i] > tolerance+jumpCost {
+			return fmt.Sprintf("callgrind missed that %s, a signal handler, was left with siglongjmp", excerpt(row.Name))
+		}
+	}
+	return ""
+}
+
+// jumpCost is more than siglongjmp itself costs, even when its symbol is first looked up.
+const jumpCost = 5000
 
 // ran reports whether any of the named functions has a cost.
 func (p *Profile) ran(names ...string) bool {

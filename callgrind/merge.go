@@ -9,7 +9,8 @@ import (
 )
 
 // Sum adds up profiles, such as the dumps, threads or processes of one run. The sum has the events
-// that all of them have, and inclusive counts if all of them do. Its arguments are not changed.
+// that all of them have, and inclusive counts if all of them do, or if callgrind's call records are
+// consistent as a whole. Its arguments are not changed.
 func Sum(profiles ...*Profile) (*Profile, error) {
 	if len(profiles) == 0 {
 		return nil, errors.New("there is no profile to add up")
@@ -21,7 +22,19 @@ func Sum(profiles ...*Profile) (*Profile, error) {
 	for _, p := range profiles {
 		m.add(p, 1, nil)
 	}
+	// A few stray instructions can be too many for a small part, such as the dump of a child process.
+	if m.NoInclusive != "" && !m.overflow && !slices.ContainsFunc(profiles, lacksCallRecords) {
+		m.Warnings = slices.DeleteFunc(m.Warnings, func(warning string) bool { return warning == m.NoInclusive })
+		m.NoInclusive = ""
+		m.computeInclusive()
+	}
 	return m.result()
+}
+
+// lacksCallRecords reports whether p has costs without callgrind's records of the calls that led to them.
+func lacksCallRecords(p *Profile) bool {
+	hasCalls := slices.ContainsFunc(p.Nodes, func(node Node) bool { return len(node.Calls) > 0 })
+	return !isCallgrind(p.Creator) || len(p.Rows) > 0 && (len(p.Nodes) == 0 || !hasCalls && !p.has(inclusiveOf))
 }
 
 // Sub returns p minus q, for each function, node, line and call, in the events that both have.

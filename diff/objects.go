@@ -45,19 +45,29 @@ func matchObjects(groups []*namesakes) map[string]string {
 	return counterparts
 }
 
+// commonName is how many objects of one side may have a name before it says nothing about which
+// belong together. Without this limit, the time would grow with the square of the objects.
+const commonName = 8
+
 // bySharedNames returns the pairs of the given objects that have function names in common,
 // those with most first.
 func bySharedNames(groups []*namesakes, objects [2]map[string]bool) [][2]string {
 	shared := make(map[[2]string]int)
 	for _, group := range groups {
-		for _, older := range group[oldSide] {
-			if !objects[oldSide][older.object] {
-				continue
-			}
-			for _, newer := range group[newSide] {
-				if objects[newSide][newer.object] {
-					shared[[2]string{older.object, newer.object}]++
+		var owners [2][]string
+		for side, candidates := range group {
+			for _, c := range candidates {
+				if objects[side][c.object] && len(owners[side]) <= commonName && !slices.Contains(owners[side], c.object) {
+					owners[side] = append(owners[side], c.object)
 				}
+			}
+		}
+		if max(len(owners[oldSide]), len(owners[newSide])) > commonName {
+			continue
+		}
+		for _, older := range owners[oldSide] {
+			for _, newer := range owners[newSide] {
+				shared[[2]string{older, newer}]++
 			}
 		}
 	}

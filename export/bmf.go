@@ -1,6 +1,11 @@
 package export
 
-import "encoding/json"
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"strings"
+)
 
 type bmfMetric struct {
 	Value json.Number `json:"value"`
@@ -19,9 +24,19 @@ func (e *exporter) bmf() error {
 		for _, m := range measures(c.New) {
 			metrics[bmfMeasure(m.unit)] = bmfMetric{m.value, m.low, m.high}
 		}
-		benchmarks[c.Series] = metrics
+		benchmarks[bmfName(c.Series)] = metrics
 	}
 	return e.json(benchmarks)
+}
+
+// bmfName shortens a name that is too long for Bencher. A hash of the whole keeps it distinct.
+func bmfName(name string) string {
+	const limit = 1024 // bytes
+	if len(name) <= limit {
+		return name
+	}
+	end := fmt.Sprintf("… %.8x", sha256.Sum256([]byte(name)))
+	return strings.ToValidUTF8(name[:limit-len(end)], "") + end
 }
 
 // bmfMeasure names what a unit measures, as Bencher's measures are not units.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,6 +45,28 @@ func (a *app) open(ctx context.Context, input string) (*result.Run, error) {
 		}
 		return run, err
 	}
+}
+
+// openSum reads an INPUT, or the sum of several profiles that govgrind did not record.
+func (a *app) openSum(ctx context.Context, inputs []string) (*result.Run, error) {
+	if len(inputs) < 2 {
+		return a.open(ctx, optional(inputs))
+	}
+	var files []result.File
+	sum := &result.Result{Number: 1}
+	for _, input := range inputs {
+		run, err := a.open(ctx, input)
+		if err != nil {
+			return nil, err
+		}
+		if len(run.Results) != 1 || run.Results[0].Kind != "" {
+			return nil, usagef("%s is a run of govgrind, and only callgrind's own files can be summed: "+
+				"show it by itself, or join runs with merge", input)
+		}
+		files, sum.Name = append(files, run.Results[0].GrossFiles()...), cmp.Or(sum.Name, run.Results[0].Name)
+	}
+	sum.Name += fmt.Sprintf(" (%d files)", len(inputs))
+	return &result.Run{Results: []*result.Result{sum}}, sum.SetCounts(files, nil)
 }
 
 // optional returns the only argument, if there is one.

@@ -15,18 +15,18 @@ func (a *app) showVerb() *cobra.Command {
 	var view viewFlags
 	var name string
 	cmd := &cobra.Command{
-		Use:   "show [flags] [INPUT]",
+		Use:   "show [flags] [INPUT...]",
 		Short: "Print a result or any callgrind profile",
-		Long:  "Show prints the total and the functions that cost most.\n\n" + inputHelp,
+		Long:  "Show prints the total and the functions that cost most. It sums several callgrind files,\n" +
+			"such as those of one run's processes.\n\n" + inputHelp,
 		Example: `  govgrind show callgrind.out.12345
   govgrind show a.gvg --inclusive --top 40
   govgrind show --tree --filter 'malloc|free'`,
-		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := view.check(); err != nil {
 				return err
 			}
-			run, err := a.open(cmd.Context(), optional(args))
+			run, err := a.openSum(cmd.Context(), args)
 			if err != nil {
 				return err
 			}

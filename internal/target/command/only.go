@@ -132,7 +132,12 @@ func (m matcher) nearNames() []string {
 	near := slices.SortedFunc(maps.Keys(distances), func(a, b string) int {
 		return cmp.Or(distances[a]-distances[b], cmp.Compare(a, b))
 	})
-	return near[:min(len(near), 3)]
+	near = near[:min(len(near), 3)]
+	// Beside a name that lacks only its namespace, a misspelling is no guess worth making.
+	if len(near) > 0 && distances[near[0]] == 0 {
+		return slices.DeleteFunc(near, func(name string) bool { return distances[name] > 0 })
+	}
+	return near
 }
 
 // lastPart returns a name without its namespace, type or package.
