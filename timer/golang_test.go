@@ -127,13 +127,16 @@ func checkGoExact(t *testing.T) {
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s differs in another folder:\n%s", name, diff)
 		}
-		if switches := name == "Channels" || name == "Parallel"; r.ExclusiveOnly != switches || warnsOf(r, "switch") != switches {
+		if switches := name == "Channels"; r.ExclusiveOnly != switches || warnsOf(r, "switch") != switches {
 			t.Errorf("%s: ExclusiveOnly is %t; warnings: %q", name, r.ExclusiveOnly, r.Warnings)
 		}
 	}
-	// Each iteration of either calls Mix once, which tells whether switches have misplaced any cost.
+	if _, err := profile(t, there["Parallel"]).Inclusive("Ir"); err != nil {
+		t.Errorf("RunParallel on one thread: %v", err)
+	}
+	// Each iteration of either calls Mix once.
 	if got, want := mixCount(t, there["Parallel"]), mixCount(t, there["Arithmetic"]); got != want {
-		t.Errorf("Mix counts %d on several goroutines, and %d on one", got, want)
+		t.Errorf("Mix counts %d in RunParallel, and %d in a plain loop", got, want)
 	}
 }
 

@@ -152,6 +152,13 @@ func (s shape) imitate(empty *profile) *profile {
 		p.records = append(p.records, r)
 	}
 	for i, f := range s.Stack[:len(s.Stack)-1] {
+		// RunParallel is a caller with a cost of its own, which is no part of its call.
+		total = slices.Clone(total)
+		for _, r := range p.records {
+			for event := 0; r.node == f.node() && !r.isCall() && event < len(r.cost); event++ {
+				total[event] -= r.cost[event]
+			}
+		}
 		p.records = append(p.records, record{node: f.node(), file: f.File, line: f.Line, cost: total, callee: s.Stack[i+1].node()})
 	}
 	return p

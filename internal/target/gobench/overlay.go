@@ -40,7 +40,9 @@ func patches() []patch {
 		{file: benchmark, function: "run1"},
 		{file: benchmark, function: "runN", call: "runtime.GC", instead: "govgrindTidy"},
 		{file: benchmark, function: "runBenchmarks", prologue: "govgrindStart()"},
-		{file: benchmark, function: "RunParallel", prologue: "govgrindTheMeter.usedParallel = true"},
+		// The body is called from here, since the calls of the harness's own functions are dropped from the profile.
+		{file: benchmark, function: "RunParallel", prologue: "if pb := govgrindAlone(b); pb != nil { " +
+			"body(pb); govgrindCheckDone(b); return }"},
 		{file: benchmark, function: "loopSlowPath", prologue: "govgrindTheMeter.usedLoop = true", since: 24},
 		{file: "testing/testing.go", function: "Run", call: "fmt.Print", instead: "govgrindVerdict"},
 

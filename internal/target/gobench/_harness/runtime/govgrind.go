@@ -141,3 +141,6 @@ func govgrindNap(microseconds uint32) {
 		wasStarving = starving
 	}
 }
+
+// GovgrindThreads returns GOMAXPROCS, without the calls that would show in a profile.
+func GovgrindThreads() int { return int(gomaxprocs) }

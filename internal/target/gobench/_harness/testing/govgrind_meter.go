@@ -4,6 +4,7 @@ package testing
 
 import (
 	"runtime"
+	"sync/atomic"
 	"syscall"
 	"unsafe"
 )
@@ -173,5 +174,32 @@ func (b *B) ResetTimer() {
 	}
 	if b.timerOn {
 		m.resume(b)
+	}
+}
+
+// govgrindAlone returns the iterations for RunParallel's body, if that is to run on the benchmark's
+// own goroutine: when it is counted, and only one goroutine would run it anyway. Callgrind cannot
+// follow calls across a switch of goroutines.
+func govgrindAlone(b *B) *PB {
+	govgrindTheMeter.usedParallel = true
+	if govgrindJob == "time" || b.N == 0 || b.parallelism*runtime.GovgrindThreads() != 1 {
+		return nil
+	}
+	govgrindTaken.Store(0)
+	govgrindPB = PB{grain: 1, bN: uint64(b.N)}
+	// The field is a *uint64 in older releases of Go.
+	*(**atomic.Uint64)(unsafe.Pointer(&govgrindPB.globalN)) = &govgrindTaken
+	return &govgrindPB
+}
+
+// These are not allocated, which would add to the benchmark's allocations.
+var (
+	govgrindPB    PB
+	govgrindTaken atomic.Uint64
+)
+
+func govgrindCheckDone(b *B) {
+	if govgrindTaken.Load() <= govgrindPB.bN && !b.Failed() {
+		b.Fatal("RunParallel: the body returned before its iterations were done")
 	}
 }
