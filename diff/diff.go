@@ -211,7 +211,7 @@ func (c *Comparison) compareCounts(older, newer *result.Result, scaling scale.Sc
 	if err := cmp.Or(oldErr, newErr); err != nil {
 		return err
 	}
-	profiles, identities, err := matchedProfiles(older, newer, opts)
+	profiles, identities, err := matchedProfiles(older.Native(), newer.Native(), opts)
 	if err != nil {
 		return err
 	}
@@ -231,7 +231,7 @@ func (c *Comparison) compareCounts(older, newer *result.Result, scaling scale.Sc
 	if warning, scaled := scaling.Warning(); scaled {
 		c.warn(warning.Code, "%s", warning.Text)
 	}
-	return nil
+	return c.listPythonFunctions(older, newer, scaling, opts)
 }
 
 func (c *Comparison) warnAboutSides(older, newer *result.Result) {

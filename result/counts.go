@@ -35,7 +35,7 @@ func (r *Result) SetCounts(gross, baseline []File) error {
 			return err
 		}
 	}
-	r.gross, r.baseline, r.parsed, r.fresh = gross, baseline, nil, new(atomic.Pointer[callgrind.Profile])
+	r.gross, r.baseline, r.python, r.parsed, r.fresh = gross, baseline, nil, nil, new(atomic.Pointer[callgrind.Profile])
 	r.Events, r.Total, r.Gross, r.Baseline = slices.Clone(total.Events), totals(total), totals(measured), totals(empty)
 	if !r.ExclusiveOnly {
 		r.fresh.Store(measured)
@@ -51,7 +51,11 @@ func (r *Result) addProfileWarnings(p *callgrind.Profile) {
 }
 
 // Profile returns the counts with the baseline subtracted. Each call reads the raw files again.
+// Its functions are Python's if the result has those: see Native.
 func (r *Result) Profile(opts callgrind.Options) (*callgrind.Profile, error) {
+	if r.HasPythonFrames() {
+		return r.pythonProfile(r.Total, opts)
+	}
 	gross, err := r.GrossProfile(opts)
 	if err != nil || len(r.baseline) == 0 {
 		return gross, err
@@ -70,6 +74,8 @@ func (r *Result) GrossProfile(opts callgrind.Options) (*callgrind.Profile, error
 		return nil, fmt.Errorf("%s has no counts, as it failed: %s", r.Name, r.Error)
 	case !r.Counted():
 		return nil, fmt.Errorf("%s has no counts: measure it with `govgrind count`", r.Name)
+	case r.HasPythonFrames():
+		return r.pythonProfile(r.Gross, opts)
 	case r.parsed != nil && opts == callgrind.Options{}:
 		return r.parsed, nil
 	case r.fresh != nil && !r.ExclusiveOnly && opts == callgrind.Options{}:

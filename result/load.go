@@ -43,10 +43,11 @@ func load(name string, src source, size int64) (*Run, error) {
 	run := idx.Run
 	for i := range idx.Results {
 		e := &idx.Results[i]
-		var grossErr, baselineErr error
+		var grossErr, baselineErr, pythonErr error
 		e.gross, grossErr = take(members, e.GrossFiles, name, src)
 		e.baseline, baselineErr = take(members, e.BaselineFiles, name, src)
-		if err := errors.Join(grossErr, baselineErr, e.check()); err != nil {
+		e.python, pythonErr = take(members, e.PythonFiles, name, src)
+		if err := errors.Join(grossErr, baselineErr, pythonErr, e.check()); err != nil {
 			return nil, fmt.Errorf("%s is damaged: %w", name, err)
 		}
 		e.WarningCodes = e.codes() // the first release stored none

@@ -32,6 +32,7 @@ type Kind string
 const (
 	Command Kind = "command"
 	Python  Kind = "python"
+	Pytest  Kind = "pytest"
 	C       Kind = "c"
 	CPP     Kind = "cpp"
 	Go      Kind = "go"
@@ -92,10 +93,12 @@ type Result struct {
 	WarningCodes []string `json:"warning_codes,omitempty"`
 	// Error says why the case has no figures.
 	Error string `json:"error,omitempty"`
-	// Skipped says that the Error is no failure: a Go benchmark declined to run.
+	// Skipped says that the Error is no failure: a benchmark declined to run.
 	Skipped bool `json:"skipped,omitempty"`
 
 	gross, baseline []File
+	// python holds the profiles by Python's own functions, if there are any.
+	python []File
 	// parsed is the content of a foreign file, which had to be read to be recognised.
 	parsed *callgrind.Profile
 	// fresh holds the gross profile that SetCounts has read, for the first caller who asks for it.

@@ -28,6 +28,7 @@ type entry struct {
 	Result
 	GrossFiles    []string `json:"gross_files,omitempty"`
 	BaselineFiles []string `json:"baseline_files,omitempty"`
+	PythonFiles   []string `json:"python_files,omitempty"`
 }
 
 // Save writes the run as a .gvg file. After an error, a file that was at path is as it was.
@@ -43,6 +44,9 @@ func (r *Run) Save(path string) error {
 				return err
 			}
 			if e.BaselineFiles, err = store(archive, fmt.Sprintf("%d/baseline", i+1), result.baseline); err != nil {
+				return err
+			}
+			if e.PythonFiles, err = store(archive, fmt.Sprintf("%d/python", i+1), result.python); err != nil {
 				return err
 			}
 		}

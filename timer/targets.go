@@ -8,6 +8,7 @@ import (
 	"github.com/govgrind/govgrind/internal/target/command"
 	"github.com/govgrind/govgrind/internal/target/cxx"
 	"github.com/govgrind/govgrind/internal/target/gobench"
+	"github.com/govgrind/govgrind/internal/target/pytest"
 	"github.com/govgrind/govgrind/internal/target/python"
 	"github.com/govgrind/govgrind/result"
 )
@@ -40,6 +41,8 @@ type Python struct {
 	File string
 	// Setup runs once before, and is not measured.
 	Setup string
+	// SetupEach runs before each iteration, and is not measured.
+	SetupEach string
 	// Globals are variables for the setup and the statement.
 	Globals map[string]json.RawMessage
 	// Pickle names a file with a pickled dict of more variables. It is loaded after the setup,
@@ -47,14 +50,36 @@ type Python struct {
 	Pickle string
 	// Interpreter defaults to python3 on PATH.
 	Interpreter string
-	// Frames names Python's own functions in the profile. It needs CPython 3.12 or later.
+	// Frames names Python's own functions in the profile. It needs CPython 3.9 or later.
 	Frames bool
 }
 
 func (p Python) plan() plan.Target {
 	return plan.Target{Labels: p.Labels, Kind: python.Kind, Spec: &python.Spec{
-		Stmt: p.Stmt, File: p.File, Setup: p.Setup, Globals: p.Globals, Pickle: p.Pickle,
+		Stmt: p.Stmt, File: p.File, Setup: p.Setup, SetupEach: p.SetupEach, Globals: p.Globals, Pickle: p.Pickle,
 		Interpreter: p.Interpreter, Frames: p.Frames,
+	}}
+}
+
+// Pytest is the benchmarks among some tests, as they are written for pytest-benchmark or pytest-codspeed.
+// It gives one result for each, named by its node id. It needs x86-64, and pytest 7 or later.
+type Pytest struct {
+	result.Labels
+	// Path is a folder, a file or a node id. The default is ".".
+	Path string
+	// Bench is a regular expression that selects benchmarks by their node ids.
+	Bench string
+	// Args are more arguments for pytest.
+	Args []string
+	// Interpreter defaults to python3 on PATH.
+	Interpreter string
+	// NoFrames saves the second count, which names Python's own functions.
+	NoFrames bool
+}
+
+func (p Pytest) plan() plan.Target {
+	return plan.Target{Labels: p.Labels, Kind: pytest.Kind, Spec: &pytest.Spec{
+		Path: p.Path, Bench: p.Bench, Args: p.Args, Interpreter: p.Interpreter, Frames: !p.NoFrames,
 	}}
 }
 

@@ -48,6 +48,8 @@ type Annotation struct {
 	Name   string   `json:"name"`
 	Events []string `json:"events"`
 	Total  Counts   `json:"total"`
+	// whole is what functions are shares of.
+	whole Counts
 	// Functions are those within the threshold, and Unlisted is how many are not.
 	Functions []Function `json:"functions"`
 	Unlisted  int        `json:"unlisted"`
@@ -107,6 +109,7 @@ func New(name, title string, p *callgrind.Profile, opts Options) (*Annotation, e
 		return nil, errors.New("the profile has no call records that can be trusted: leave out --tree")
 	}
 	a.inclusive, a.Total = opts.Inclusive || noExclusive != nil, a.counts(p.Total)
+	a.whole = a.counts(result.Whole(p))
 	rows := a.ranked()
 	listed := rows[:a.withinThreshold(rows)]
 	a.Functions, a.Unlisted = a.functions(listed), len(rows)-len(listed)

@@ -169,7 +169,7 @@ func (p *printer) cells(r row) (cells []string) {
 			count = textfmt.Commas(n)
 		}
 		if n != 0 {
-			share = textfmt.Percent(n, p.Total[event])
+			share = textfmt.Percent(n, p.whole[event])
 		}
 		if cells = append(cells, count); p.shares {
 			cells = append(cells, share)

@@ -26,6 +26,9 @@ type Profile struct {
 
 // Profile reads the counts of a case. If it has a base, functions are matched as diff matches them.
 func (c Case) Profile(opts callgrind.Options, renames ...diff.Rename) (*Profile, error) {
+	if c.Old != nil && c.Old.HasPythonFrames() != c.New.HasPythonFrames() {
+		c.Old, c.New = c.Old.Native(), c.New.Native()
+	}
 	after, err := c.New.Profile(opts)
 	if err != nil {
 		return nil, err

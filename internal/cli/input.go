@@ -18,6 +18,16 @@ cg_annotate printed, any of these gzipped, - for standard input, or a run in the
 
 // open reads an INPUT. The empty one is the latest run.
 func (a *app) open(ctx context.Context, input string) (*result.Run, error) {
+	run, err := a.read(ctx, input)
+	if err == nil && a.native {
+		for i, r := range run.Results {
+			run.Results[i] = r.Native()
+		}
+	}
+	return run, err
+}
+
+func (a *app) read(ctx context.Context, input string) (*result.Run, error) {
 	switch {
 	case input == "":
 		return a.openHistory(ctx, "@1")

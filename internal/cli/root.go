@@ -46,6 +46,8 @@ type app struct {
 	stderr *console
 	// warned holds the warnings already printed.
 	warned map[string]bool
+	// native says that results are read with the functions of their machine code.
+	native bool
 	historyState
 }
 
@@ -94,13 +96,17 @@ func (a *app) root() *cobra.Command {
 	}
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
+	read := []*cobra.Command{a.showVerb(), a.annotateVerb(), a.diffVerb(), a.exportVerb(), a.viewVerb()}
+	for _, verb := range read {
+		verb.Flags().BoolVar(&a.native, "native", false, "list the C functions of a result that has Python's too")
+	}
 	guard := []*cobra.Command{a.initVerb(), a.suiteVerb(), a.mergeVerb(), a.bisectVerb(), a.logVerb(), a.restoreVerb()}
 	for _, group := range []struct {
 		title string
 		verbs []*cobra.Command
 	}{
 		{"Measure:", []*cobra.Command{a.countVerb(), a.timeVerb(), a.monitorVerb()}},
-		{"Read:", []*cobra.Command{a.showVerb(), a.annotateVerb(), a.diffVerb(), a.exportVerb(), a.viewVerb()}},
+		{"Read:", read},
 		{"Guard a project:", guard},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -59,14 +59,17 @@ func (c *Counter) Count(ctx context.Context, measured target.Case, r *result.Res
 	filled := *r
 	if err := c.count(ctx, measured, &filled); err != nil {
 		target.Fail(r, err)
-	} else {
-		*r = filled
+		return
+	}
+	if *r = filled; measured.Describe().PythonFrames {
+		WarnOfNoFrames(c.AddPythonFrames(ctx, measured, r), r)
 	}
 }
 
 // WantsCycles reports whether a counted case is to be timed too.
 func (c *Counter) WantsCycles(measured target.Case) bool {
-	return *cmp.Or(c.opts.Cycles, new(measured.Describe().Harness))
+	about := measured.Describe()
+	return *cmp.Or(c.opts.Cycles, new(about.Harness && !about.SlowToStart))
 }
 
 // AddCycles times a counted case briefly. Nothing else should run meanwhile.

@@ -17,7 +17,7 @@ type spread struct {
 }
 
 func exclusiveCounts(r *result.Result, event string) (map[callgrind.Function]int64, error) {
-	profile, err := r.Profile(callgrind.Options{})
+	profile, err := r.Native().Profile(callgrind.Options{})
 	if err != nil {
 		return nil, err
 	}

@@ -89,8 +89,10 @@ func (l *loopRunner) enableITT() {
 func (l *loopRunner) chooseNumber() (int64, error) {
 	number, longEnough := int64(1), 0
 	for {
+		asked := time.Now()
 		ticks, err := l.ask(cycles.Wall, number, runStatement)
-		if took := time.Duration(ticks); took >= l.pace.batch {
+		// What runs untimed between the iterations may take far longer than they do.
+		if took := max(time.Duration(ticks), time.Since(asked)/20); took >= l.pace.batch {
 			longEnough++
 		} else {
 			growth := min(1.2*float64(l.pace.batch)/float64(max(took, 1)), 30)

@@ -45,6 +45,7 @@ func (t *Target) NewResult(about target.Description) *result.Result {
 	if r.Name = cmp.Or(t.Name, about.Name, r.Target); t.Name != "" && about.Name != "" {
 		r.Name += "/" + about.Name
 	}
+	r.Label = cmp.Or(r.Label, about.Group)
 	r.AddWarnings(slices.Concat(about.Warnings, t.Warnings)...)
 	return r
 }

@@ -195,7 +195,7 @@ func functions(w *bytes.Buffer, r *result.Result, l *listing, view View) error {
 func (l *listing) figures(count, number int64) []string {
 	cells := []string{textfmt.Commas(count), "", "", "", ""}
 	if l.total != nil {
-		cells[1] = textfmt.Percent(count, l.total[l.column])
+		cells[1] = textfmt.Percent(count, l.whole[l.column])
 	}
 	if number > 1 {
 		cells[2] = textfmt.Decimal(float64(count)/float64(number), 1)

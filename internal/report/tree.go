@@ -30,7 +30,7 @@ func tree(w *bytes.Buffer, l *listing, rows []*callgrind.Row, view View) error {
 		if link.Calls != 0 {
 			calls = textfmt.Commas(link.Calls)
 		}
-		t.AddFunction([]string{count, textfmt.Percent(link.Cost[l.column], l.profile.Total[l.column]), exclusive, calls},
+		t.AddFunction([]string{count, textfmt.Percent(link.Cost[l.column], l.whole[l.column]), exclusive, calls},
 			mark, link.Function)
 	}
 	addLinks := func(mark string, links []callgraph.Link) {

@@ -56,6 +56,8 @@ type listing struct {
 	rows []*callgrind.Row
 	// total is the profile's, less the noise that was dropped.
 	total, noise callgrind.Cost
+	// whole is what rows are shares of.
+	whole callgrind.Cost
 }
 
 func (v View) list(r *result.Result) (*listing, error) {
@@ -70,7 +72,7 @@ func (v View) list(r *result.Result) (*listing, error) {
 	if v.Standardize {
 		profile = profile.Rename(callgrind.Function.Standardize)
 	}
-	l := &listing{profile: profile, inclusive: v.Inclusive, total: slices.Clone(profile.Total)}
+	l := &listing{profile: profile, inclusive: v.Inclusive, total: slices.Clone(profile.Total), whole: result.Whole(profile)}
 	if l.column, err = events.Column(profile, v.Event); err != nil {
 		return nil, err
 	}
@@ -105,6 +107,7 @@ func (l *listing) drop(noise callgrind.Cost) {
 	for i, count := range noise {
 		l.noise[i] += count
 		l.total[i] -= count
+		l.whole[i] -= count
 	}
 }
 

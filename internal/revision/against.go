@@ -80,7 +80,10 @@ func (m *Measurer) Against(ctx context.Context, rev string, opts diff.Options) (
 	if slices.ContainsFunc(slices.Concat(sides.Old, sides.New), (*result.Result).Failed) {
 		m.Warn(treeHint)
 	}
-	return sides, m.lookAgain(ctx, [2]*revision{older, newer}, sides, opts)
+	if err := m.lookAgain(ctx, [2]*revision{older, newer}, sides, opts); err != nil {
+		return sides, err
+	}
+	return sides, explainInPython(ctx, [2]*revision{older, newer}, sides)
 }
 
 // lostLimits warns if no limit of the plan fits a task, or if one that held it on this revision does so no longer.

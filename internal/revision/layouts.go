@@ -54,8 +54,21 @@ func (rev *revision) addLayouts(ctx context.Context, pairs [][2]*result.Result, 
 	if len(pairs) == 0 {
 		return nil
 	}
-	if err := rev.enter(); err != nil {
+	recounts, err := rev.recounts(ctx, pairs, side, asked)
+	if err != nil {
 		return err
+	}
+	rev.Runner.Log(fmt.Sprintf("%s: counting %s in more layouts", rev.name, textfmt.Plural(int64(len(pairs)), "case")))
+	rev.Runner.AddLayouts(ctx, recounts, rev.name+": ")
+	return nil
+}
+
+// recounts enters the revision, and returns what counts one side of some pairs again.
+func (rev *revision) recounts(ctx context.Context, pairs [][2]*result.Result, side int, asked map[*result.Result]int) (
+	[]runner.Recount, error,
+) {
+	if err := rev.enter(); err != nil {
+		return nil, err
 	}
 	var recounts []runner.Recount
 	places := make(map[*plan.Task]int)
@@ -69,7 +82,5 @@ func (rev *revision) addLayouts(ctx context.Context, pairs [][2]*result.Result, 
 		}
 		recounts[places[task]].Layouts[r] = asked[r]
 	}
-	rev.Runner.Log(fmt.Sprintf("%s: counting %s in more layouts", rev.name, textfmt.Plural(int64(len(pairs)), "case")))
-	rev.Runner.AddLayouts(ctx, recounts, rev.name+": ")
-	return nil
+	return recounts, nil
 }

@@ -63,7 +63,7 @@ func translateSettings(tree *worktree.Tree, settings []string) []string {
 func outsideCode(ctx context.Context, tree *target.Tree, spec target.Spec, env []string, r *result.Result) []result.Warning {
 	var paths []string
 	// Without a profile, it was not counted, or the comparison will report why it cannot be read.
-	if profile, err := r.GrossProfile(callgrind.Options{}); err == nil {
+	if profile, err := r.Native().GrossProfile(callgrind.Options{}); err == nil {
 		for _, row := range profile.Rows {
 			paths = append(paths, row.Object, row.File)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/govgrind/govgrind/internal/counting"
 	"github.com/govgrind/govgrind/internal/plan"
+	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -21,6 +22,21 @@ type Recount struct {
 // AddLayouts prepares the tasks again, and adds layouts to their results. A result that cannot get
 // them has a warning that says why.
 func (r *Runner) AddLayouts(ctx context.Context, recounts []Recount, prefix string) {
+	r.recount(ctx, recounts, prefix, warnOfNoLayouts, (*counting.Counter).AddLayouts)
+}
+
+// AddPythonFrames is like AddLayouts, but adds Python's own functions, and ignores the numbers of layouts.
+func (r *Runner) AddPythonFrames(ctx context.Context, recounts []Recount, prefix string) {
+	r.recount(ctx, recounts, prefix, counting.WarnOfNoFrames,
+		func(counter *counting.Counter, ctx context.Context, measured target.Case, earlier *result.Result, _ int) error {
+			return counter.AddPythonFrames(ctx, measured, earlier)
+		})
+}
+
+// recount prepares the tasks again, and calls add for each of their results. Warn is given each outcome.
+func (r *Runner) recount(ctx context.Context, recounts []Recount, prefix string, warn func(error, ...*result.Result),
+	add func(*counting.Counter, context.Context, target.Case, *result.Result, int) error,
+) {
 	if r.acquireJob(ctx) != nil {
 		return
 	}
@@ -33,12 +49,12 @@ func (r *Runner) AddLayouts(ctx context.Context, recounts []Recount, prefix stri
 				earlier := results[j]
 				err := errors.New("the case could not be prepared again")
 				if at := slices.IndexFunc(subjects, func(s subject) bool { return s.gave(earlier) }); at >= 0 {
-					err = counter.AddLayouts(ctx, subjects[at].Case, earlier, recounts[i].Layouts[earlier])
+					err = add(counter, ctx, subjects[at].Case, earlier, recounts[i].Layouts[earlier])
 				}
-				warnOfNoLayouts(err, earlier)
+				warn(err, earlier)
 			})
 		})
-		warnOfNoLayouts(err, results...)
+		warn(err, results...)
 	})
 }
 

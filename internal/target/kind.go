@@ -70,6 +70,11 @@ func SetupOption(field *string) option.Def {
 	return option.Code(field, "setup", "run `CODE` once before the statement, unmeasured").PerTarget()
 }
 
+// SetupEachOption defines the option that gives each iteration of a snippet a setup of its own.
+func SetupEachOption(field *string) option.Def {
+	return option.Code(field, "setup-each", "run `CODE` before each iteration, unmeasured").PerTarget()
+}
+
 // BenchOption defines the option that every kind of benchmarks has.
 func BenchOption(field *string) option.Def {
 	return option.Text(field, "bench", "measure only the benchmarks that match `REGEXP`")

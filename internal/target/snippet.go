@@ -37,12 +37,16 @@ func SnippetDump(run *valgrind.Run, pid int) (*valgrind.Dump, error) {
 			continue
 		}
 		if found != nil || !strings.HasPrefix(dump.Trigger, "Client Request") {
-			return nil, fmt.Errorf("callgrind split the measured region (%s): "+
-				"a snippet cannot be counted with other dumps", dump.Trigger)
+			return nil, SplitRegion(dump)
 		}
 		found = &dump
 	}
 	return found, nil
+}
+
+// SplitRegion returns the error for a dump that the harness did not ask for.
+func SplitRegion(dump valgrind.Dump) error {
+	return fmt.Errorf("callgrind split the measured region (%s): a snippet cannot be counted with other dumps", dump.Trigger)
 }
 
 // RecordSnippet loads the dump of a snippet's loop through edit.

@@ -46,6 +46,12 @@ type Prober interface {
 	Probe(ctx context.Context) (number int64, err error)
 }
 
+// A Framer is a Case that may run Python, and can count that by Python's own functions.
+type Framer interface {
+	// CountFrames runs the case again. The recording has the events of its plain count.
+	CountFrames(ctx context.Context, number int64, events []string) (*Recording, error)
+}
+
 // A Reviewer is a Case that looks at its finished count, to warn of what only that shows.
 type Reviewer interface {
 	Review(r *result.Result)
@@ -58,8 +64,14 @@ type Description struct {
 	// Name and Package are empty unless the case is one of a target's benchmarks.
 	Name    string
 	Package string
+	// Group names the benchmarks that this one is to be compared with, if any.
+	Group string
 	// Harness says that the case is a loop around a statement, not a whole process.
 	Harness bool
+	// SlowToStart says that a native run takes too long to time the case unasked beside its count.
+	SlowToStart bool
+	// PythonFrames asks for Python's own functions. The case must be a Framer.
+	PythonFrames bool
 	// Toolchain names the interpreter or compiler and its flags. It is stored with the result.
 	Toolchain map[string]string
 	// Baseline holds all that the count of the empty statement depends on, besides the workspace

@@ -8,6 +8,7 @@ import (
 	"github.com/govgrind/govgrind/internal/callgraph"
 	"github.com/govgrind/govgrind/internal/cases"
 	"github.com/govgrind/govgrind/internal/stack"
+	"github.com/govgrind/govgrind/result"
 )
 
 // A table holds costs by column and then by item, which is the most compact as JSON. The columns
@@ -25,10 +26,12 @@ func (t *table) add(cost callgrind.Cost) {
 
 // profileData is one case's profile as the page reads it.
 type profileData struct {
-	Events    []string       `json:"events"`
-	Compared  bool           `json:"compared"`
-	Number    int64          `json:"number"`
-	Total     callgrind.Cost `json:"total"`
+	Events   []string       `json:"events"`
+	Compared bool           `json:"compared"`
+	Number   int64          `json:"number"`
+	Total    callgrind.Cost `json:"total"`
+	// Whole is what functions are shares of.
+	Whole     callgrind.Cost `json:"whole"`
 	Functions functionData   `json:"functions"`
 	Links     linkData       `json:"links"`
 	Flame     *flameData     `json:"flame,omitempty"`
@@ -72,7 +75,8 @@ func newProfileData(c cases.Case, recorded time.Time, frames int, opts Options) 
 		event, _ = p.Event("")
 	}
 	data := &profileData{
-		Events: p.Names, Compared: p.Compared, Number: p.Number, Total: p.Total, Warnings: p.Notes,
+		Events: p.Names, Compared: p.Compared, Number: p.Number, Total: p.Total, Whole: result.Whole(p.Profile),
+		Warnings:  p.Notes,
 		Functions: newFunctionData(p.Rows), Links: newLinkData(p.Profile),
 	}
 	if stack.HasExclusive(p.Profile) {

@@ -6,6 +6,7 @@ import (
 	"github.com/govgrind/govgrind/internal/target/command"
 	"github.com/govgrind/govgrind/internal/target/cxx"
 	"github.com/govgrind/govgrind/internal/target/gobench"
+	"github.com/govgrind/govgrind/internal/target/pytest"
 	"github.com/govgrind/govgrind/internal/target/python"
 )
 
@@ -14,6 +15,7 @@ func Kinds() target.Kinds {
 	return target.Kinds{
 		command.Kind,
 		python.Kind,
+		pytest.Kind,
 		cxx.CPP,
 		cxx.C,
 		gobench.Kind,

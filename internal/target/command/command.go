@@ -21,6 +21,8 @@ type Spec struct {
 	Only  string
 	// ExitCodes are those that mean success. Empty means 0.
 	ExitCodes []int
+	// Frames asks for the functions of the Python that the command runs.
+	Frames bool
 }
 
 type command struct {
@@ -53,7 +55,7 @@ func (t Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case,
 }
 
 func (c *command) Describe() target.Description {
-	return target.Description{Toolchain: map[string]string{"only": c.Only}, ExitCodes: c.ExitCodes}
+	return target.Description{Toolchain: map[string]string{"only": c.Only}, ExitCodes: c.ExitCodes, PythonFrames: c.Frames}
 }
 
 func (c *command) Native(context.Context) (*exec.Cmd, error) {

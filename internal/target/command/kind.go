@@ -7,6 +7,7 @@ import (
 
 	"github.com/govgrind/govgrind/internal/option"
 	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/internal/target/python"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -26,6 +27,7 @@ func (t *Spec) Options() []option.Def {
 		option.Path(&t.Stdin, "stdin", "read standard input from `FILE`"),
 		option.Text(&t.Only, "only", "count inside `FUNC` alone; * and ? match").For(option.Count),
 		option.New(&t.ExitCodes, "exit-codes", "string", "take the exit `CODES`, as in 0,1 or any, for success", readExitCodes),
+		python.FramesOption(&t.Frames),
 	}
 }
 

@@ -1,44 +1,84 @@
 package python
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
+	"time"
 
 	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/result"
 )
 
+// stopLimit is how long a process that the user's code left running may hold the output open.
+const stopLimit = time.Second
+
 func (s *snippet) Count(ctx context.Context, job target.Job) (*target.Recording, error) {
-	r := s.request
-	r.number, r.warmup, r.layout = job.Number, s.warmup(job.Number), job.Layout
+	code := s.code
 	if job.Baseline {
-		r = request{stmt: "pass", number: r.number, warmup: r.warmup}
+		code = emptyCode(job.Shape)
 	}
-	// The server starts first, so that valgrind loads while the case is rehearsed.
-	if _, err := s.server(ctx, false); err != nil {
-		return nil, err
-	}
-	if !job.Baseline {
-		if err := s.rehearse(ctx, r); err != nil {
-			return nil, err
-		}
-	}
-	plain, err := s.count(ctx, r)
-	if err != nil || !s.frames {
-		return plain, err
-	}
-	r.frames = true
-	framed, err := s.count(ctx, r)
+	service, err := s.service(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return withTotalOf(plain, framed)
+	// The server starts first, so that valgrind loads while the case is rehearsed.
+	if _, err := service.server(Plain); err != nil {
+		return nil, err
+	}
+	if !job.Baseline && job.Layout == 0 {
+		if err := s.rehearse(ctx); err != nil {
+			return nil, err
+		}
+	}
+	request := Request{Number: job.Number, Warmup: s.warmup(job.Number), Layout: job.Layout, Fields: s.fields(code)}
+	reply, err := service.Run(ctx, Plain, request)
+	if err != nil {
+		return nil, err
+	}
+	recording, err := reply.Recording()
+	if err == nil && reply.Text("threads") != "" {
+		recording.Inexact = true
+		recording.Warnings = append(recording.Warnings, result.Warningf("uncounted-thread",
+			"the script left a thread running, whose later work is not counted: join it, or count `-- python3 SCRIPT` as a command"))
+	}
+	return recording, err
+}
+
+func emptyCode(shape string) code { return code{stmt: "pass", emptyShape: shape} }
+
+// CountFrames implements target.Framer.
+func (s *snippet) CountFrames(ctx context.Context, number int64, events []string) (*target.Recording, error) {
+	if err := s.CheckFrames(); err != nil {
+		return nil, err
+	}
+	service, err := s.service(ctx)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := service.Run(ctx, Framed, Request{Number: number, Warmup: s.warmup(number), Frames: events, Fields: s.fields(s.code)})
+	if err != nil {
+		return nil, err
+	}
+	return reply.Frames(events)
+}
+
+// service returns the service that all the interpreter's statements and scripts share.
+func (s *snippet) service(ctx context.Context) (*Service, error) {
+	type key struct{ *Interpreter }
+	return target.Shared(s.ws, key{s.Interpreter}, func() (*Service, error) {
+		service, err := s.NewService(s.ws.Output, "govgrind_count")
+		if err != nil {
+			return nil, err
+		}
+		// Natively and without requests, the server only compiles the modules that it needs.
+		if _, err := proc.Output(ctx, s.Command("govgrind_count")); err != nil {
+			return nil, fmt.Errorf("%s cannot run the harness, which needs its module ctypes: %w", s.executable, err)
+		}
+		return service, nil
+	})
 }
 
 // warmup returns how many iterations come before the counted ones: enough for the interpreter to
@@ -47,24 +87,23 @@ func (s *snippet) warmup(number int64) int64 {
 	switch {
 	case s.ws.Warmup >= 0:
 		return int64(s.ws.Warmup)
-	case s.request.script != "":
+	case s.code.script != "":
 		return 1 // for its imports
 	case s.minor < 11:
-		return 11 * min(number, 100) // the opcode cache starts at a function's 1,024th call
+		return min(11*min(number, 100), s.SettlesAfter())
 	}
-	return 10 * min(number, 10)
+	return min(10*min(number, 100), s.SettlesAfter())
 }
 
 // rehearse runs the case once natively: see govgrind_rehearse.py.
-func (s *snippet) rehearse(ctx context.Context, r request) error {
-	r.number = 1
-	name, err := s.submit(r)
+func (s *snippet) rehearse(ctx context.Context) error {
+	name, err := s.Submit(Request{Number: 1, Fields: s.fields(s.code)})
 	if err != nil {
 		return err
 	}
 	// What it prints would come twice, so it is shown only if this is the last run.
 	var output proc.Tail
-	cmd := s.command("govgrind_rehearse", name)
+	cmd := s.Command("govgrind_rehearse", name)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, stopLimit
 	if err = proc.Run(ctx, cmd); ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -73,44 +112,4 @@ func (s *snippet) rehearse(ctx context.Context, r request) error {
 	}
 	_, _ = s.ws.Output.Write(output.Bytes())
 	return s.failure(name, err, string(output.Bytes()))
-}
-
-func (s *snippet) count(ctx context.Context, r request) (*target.Recording, error) {
-	server, err := s.server(ctx, r.frames)
-	if err != nil {
-		return nil, err
-	}
-	name, err := s.submit(r)
-	if err != nil {
-		return nil, err
-	}
-	child, err := server.serve(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	if err := child.err(); err != nil {
-		return nil, s.failure(name, server.run.Explain(err), "")
-	}
-	dump, err := target.SnippetDump(server.run, child.pid)
-	if err != nil {
-		return nil, err
-	} else if dump == nil {
-		return nil, server.run.Explain(errors.New("the code exited the interpreter, so it cannot be measured"))
-	}
-	defer os.Remove(dump.Path)
-	symbols := fmt.Sprintf("%x 1000 (harness)\n%s", child.harness, s.reply(name, "symbols"))
-	rename := namer(symbols)
-	recording, err := target.RecordSnippet(server.run, dump, s.reply(name, "children") != "", func(line []byte) []byte {
-		if bytes.HasPrefix(line, []byte("cmd:")) { // it holds all of boot.py
-			return fmt.Appendf(nil, "cmd: %s\n", filepath.Base(s.executable))
-		}
-		return rename(line)
-	})
-	if err == nil && s.reply(name, "threads") != "" {
-		recording.Inexact = true
-		recording.Warnings = append(recording.Warnings, result.Warningf("uncounted-thread",
-			"the script left a thread running, whose later work is "+
-				"not counted: join it, or count `-- python3 SCRIPT` as a command"))
-	}
-	return recording, err
 }

@@ -2,79 +2,82 @@ package python
 
 import (
 	"fmt"
-	"io"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/govgrind/govgrind/internal/target"
-	"github.com/govgrind/govgrind/internal/valgrind"
-	"github.com/govgrind/govgrind/result"
 )
 
-// overheadName is the row that takes the cost of recording Python's frames back out.
-const overheadName = "(overhead of --python-frames)"
+const (
+	// The minor versions whose frames govgrind_frames.py can read.
+	firstFramed, lastFramed = 9, 14
+	// stackDepth is how many Python callers are recorded.
+	stackDepth = 200
 
-var (
-	functionLine = regexp.MustCompile(`^c?fn=`)
-	address      = regexp.MustCompile(`\b0x[0-9a-f]{16}\b`)
+	harnessRow = "(harness)"
+	garbageRow = "(garbage collection)"
 )
 
-// A symbol names a range of generated code.
-type symbol struct {
-	start, size uint64
-	name        string
+// installed matches the part of a library's path that depends on where Python lies.
+var installed = regexp.MustCompile(`^.*/(site-packages|dist-packages|lib/python3\.\d+)/`)
+
+// CheckFrames says why the interpreter's own functions cannot be counted, if they cannot.
+func (py *Interpreter) CheckFrames() error {
+	if py.minor < firstFramed || py.minor > lastFramed {
+		return fmt.Errorf("--python-frames needs CPython 3.%d to 3.%d, and this is %s: choose another with --interpreter",
+			firstFramed, lastFramed, py.version)
+	}
+	return nil
 }
 
-// namer returns an editor that replaces the addresses of generated code with its names.
-// Each line of a perf map is "START SIZE NAME".
-func namer(perfMap string) valgrind.Editor {
+// FrameFlags returns the flags with which callgrind records only the stubs of govgrind_frames.py,
+// each apart for each chain of callers.
+func FrameFlags() []string {
+	flags := []string{fmt.Sprint("--separate-callers=", stackDepth), "--fn-skip=0x00000000*", "--fn-skip=0x00000013*"}
+	for _, first := range "_(<{[.$abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" {
+		flags = append(flags, fmt.Sprintf("--fn-skip=%c*", first))
+	}
+	return flags
+}
+
+// A stub is what a piece of generated code stands for.
+type stub struct {
+	// row is the function that it names. If it is empty, its cost goes to its caller.
+	row string
+	// inAllocator says that it runs the allocator, and allocates that it asks for memory.
+	inAllocator, allocates bool
+}
+
+// Stubs holds the stubs of a process, by the names that callgrind gives them.
+type Stubs struct {
+	byName map[string]stub
+	// full says that some code objects got no stub.
+	full bool
+}
+
+// ReadStubs reads the names that govgrind_frames.py wrote. Files in dir are named relative to it.
+func ReadStubs(names, dir string) Stubs {
+	stubs := Stubs{byName: map[string]stub{}}
+	for line := range strings.SplitSeq(names, "\n") {
+		fields := append(strings.Split(line, "\t"), "", "", "")
+		switch address, role := fields[0], fields[1]; role {
+		case "function":
+			stubs.byName[address] = stub{row: rowName(fields[2], fields[3], dir)}
+		case "allocate", "free":
+			stubs.byName[address] = stub{inAllocator: true, allocates: role == "allocate"}
+		case "garbage":
+			stubs.byName[address] = stub{row: garbageRow}
+		case "full":
+			stubs.full = true
+		}
+	}
+	return stubs
+}
+
+// rowName names a function alike wherever the project and Python lie. The harness's own have no name.
+func rowName(function, file, dir string) string {
+	if strings.HasPrefix(file, sharedDir) {
+		return ""
+	}
+	file = installed.ReplaceAllString(strings.TrimPrefix(strings.TrimPrefix(file, currentDir+"/"), dir+"/"), "")
 	// An apostrophe would read as the start of a caller's name.
-	tidy := strings.NewReplacer(currentDir+"/", "", "'", "’")
-	var symbols []symbol
-	for line := range strings.Lines(perfMap) {
-		if fields := strings.SplitN(strings.TrimSpace(line), " ", 3); len(fields) == 3 {
-			start, _ := strconv.ParseUint(fields[0], 16, 64)
-			size, _ := strconv.ParseUint(fields[1], 16, 64)
-			symbols = append(symbols, symbol{start, size, tidy.Replace(fields[2])})
-		}
-	}
-	name := func(hex []byte) []byte {
-		at, _ := strconv.ParseUint(string(hex), 0, 64)
-		if i := slices.IndexFunc(symbols, func(s symbol) bool { return at-s.start < s.size }); i >= 0 {
-			return []byte(symbols[i].name)
-		}
-		return hex
-	}
-	return func(line []byte) []byte {
-		if functionLine.Match(line) {
-			return address.ReplaceAllFunc(line, name)
-		}
-		return line
-	}
-}
-
-// withTotalOf returns the functions of the run with frames, and the total of the plain run.
-// Frames slow every call, so one negative row makes up the difference.
-func withTotalOf(plain, framed *target.Recording) (*target.Recording, error) {
-	var difference result.Result
-	if err := difference.SetCounts(plain.Files, framed.Files); err != nil {
-		return nil, err
-	}
-	var events, counts []string
-	for _, event := range difference.Events {
-		if event != valgrind.EstimatedCycles {
-			events, counts = append(events, event), append(counts, strconv.FormatInt(difference.Total[event], 10))
-		}
-	}
-	correction, err := result.NewFile(func(w io.Writer) error {
-		_, err := fmt.Fprintf(w, "%sfn=%s\n0 %s\n", valgrind.EventLines(events), overheadName, strings.Join(counts, " "))
-		return err
-	})
-	framed.Files = append(framed.Files, correction)
-	framed.Warnings = append(framed.Warnings,
-		result.Warningf("python-frames",
-			"the functions are from a slower run with Python's frames; a negative row brings them to the plain total"))
-	return framed, err
+	return strings.ReplaceAll("py::"+function+":"+file, "'", "’")
 }

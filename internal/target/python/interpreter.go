@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -29,34 +30,42 @@ var (
 	modules embed.FS
 )
 
-// An interpreter is a CPython, with the folder and the servers that its snippets share.
-type interpreter struct {
+// An Interpreter is a CPython, with the folder and the servers that its targets share.
+type Interpreter struct {
 	ws         *target.Workspace
 	executable string
 	version    string
 	minor      int
 	// identity changes when the interpreter, a library beneath it or the harness does.
-	identity   string
-	env        target.Variables
-	searchPath string
+	identity string
+	env      target.Variables
+	// searchPath is PYTHONPATH as portable spells it, and realPath with absolute folders.
+	searchPath, realPath string
 	// warnings hold for every count.
 	warnings []result.Warning
 	// shared holds the harness, bytecode, requests and replies.
-	shared   *os.File
+	shared *os.File
+	// here is the workspace's folder.
+	here     *os.File
 	requests atomic.Int64
 
-	mu sync.Mutex
-	// servers holds the plain server and the one for Python frames.
-	servers map[bool]*server
+	mu       sync.Mutex
+	services []*Service
 }
 
-func findInterpreter(ctx context.Context, ws *target.Workspace, name string) (*interpreter, error) {
+// Find returns the workspace's interpreter of a name. The empty name means python3.
+func Find(ctx context.Context, ws *target.Workspace, name string) (*Interpreter, error) {
+	type key struct{ name string }
+	return target.Shared(ws, key{name}, func() (*Interpreter, error) { return findInterpreter(ctx, ws, name) })
+}
+
+func findInterpreter(ctx context.Context, ws *target.Workspace, name string) (*Interpreter, error) {
 	facts, err := probe(ctx, ws, cmp.Or(name, "python3"))
 	if err != nil {
 		return nil, fmt.Errorf("%w\n(govgrind needs CPython 3.8 or later: choose one with --interpreter)", err)
 	}
 	implementation, userBase, libraries := facts[0], facts[3], facts[4:]
-	py := &interpreter{ws: ws, version: facts[1], executable: facts[2], servers: map[bool]*server{}}
+	py := &Interpreter{ws: ws, version: facts[1], executable: facts[2]}
 	implementation = strings.Replace(implementation, "cpython", "CPython", 1)
 	if _, err := fmt.Sscanf(py.version, "3.%d", &py.minor); err != nil || py.minor < 8 || implementation != "CPython" {
 		return nil, fmt.Errorf("%s is %s %s, and govgrind needs CPython 3.8 or later: choose one with --interpreter",
@@ -74,8 +83,33 @@ func findInterpreter(ctx context.Context, ws *target.Workspace, name string) (*i
 	if err := os.CopyFS(dir, modules); err != nil {
 		return nil, err
 	}
+	if py.here, err = os.Open(ws.Dir); err != nil {
+		return nil, err
+	}
 	py.shared, err = os.Open(dir)
 	return py, err
+}
+
+// Describe describes a case that runs in the interpreter.
+func (py *Interpreter) Describe() target.Description {
+	return target.Description{
+		Harness: true, Toolchain: map[string]string{"python": "CPython " + py.version}, Baseline: py.identity,
+		Warnings: slices.Clip(py.warnings),
+	}
+}
+
+// AddModules adds the files of an embedded folder called harness to the modules that can be started.
+func (py *Interpreter) AddModules(files embed.FS) error { return os.CopyFS(py.shared.Name(), files) }
+
+// SearchPath returns the user's PYTHONPATH. The interpreter starts without it, and a harness adds it.
+func (py *Interpreter) SearchPath() string { return py.realPath }
+
+// SettlesAfter returns after how many calls the interpreter has stopped specialising a function.
+func (py *Interpreter) SettlesAfter() int64 {
+	if py.minor < 11 {
+		return 1100 // the opcode cache starts at a function's 1,024th call
+	}
+	return 100
 }
 
 // probe asks the program, which may be a shim that needs the user's environment, what it really is.
@@ -101,7 +135,7 @@ func probe(ctx context.Context, ws *target.Workspace, name string) ([]string, er
 	return nil, fmt.Errorf("%s is not a working Python: %s", name, strings.Join(lines[:min(3, len(lines))], "\n"))
 }
 
-func (py *interpreter) pinEnvironment(userBase string) {
+func (py *Interpreter) pinEnvironment(userBase string) {
 	userSite := "PYTHONNOUSERSITE=1" // looking for a home that holds no packages would move the heap
 	if userBase != "" {
 		userSite = "PYTHONUSERBASE=" + userBase
@@ -117,16 +151,17 @@ func (py *interpreter) pinEnvironment(userBase string) {
 	delete(py.env, "PYENV_VERSION") // the probe has used it
 	delete(py.env, "PYTHONDONTWRITEBYTECODE")
 	// The harness adds these folders itself, or Python would list them as it starts.
-	var folders []string
+	var folders, realFolders []string
 	for _, folder := range filepath.SplitList(py.env["PYTHONPATH"]) {
 		folders = append(folders, portable(py.ws, cmp.Or(folder, ".")))
+		realFolders = append(realFolders, py.ws.Path(folder))
 	}
-	py.searchPath = strings.Join(folders, ":")
+	py.searchPath, py.realPath = strings.Join(folders, ":"), strings.Join(realFolders, ":")
 	delete(py.env, "PYTHONPATH")
 	py.env["PATH"] = padPath(py.env["PATH"])
 }
 
-// padPath gives PATH a constant length, as os.environ puts it on the heap. It adds folders that cannot exist.
+// padPath gives a search path a constant length, as os.environ puts it on the heap. It adds folders that cannot exist.
 func padPath(path string) string {
 	const block, filler = 4096, ":/dev/null/"
 	size := (len(path)+len(filler))/block*block + block
@@ -137,25 +172,28 @@ func padPath(path string) string {
 }
 
 // args returns the command line that starts a harness module.
-func (py *interpreter) args(options []string, module ...string) []string {
+func (py *Interpreter) args(options []string, module ...string) []string {
 	if py.minor >= 11 {
 		options = append(options, "-P") // or 3.13 lists the user's folder to import linecache, before boot.py runs
 	}
 	return slices.Concat([]string{py.executable}, options, []string{"-c", bootSource, sharedDir + "/harness"}, module)
 }
 
-// command returns a native run of a harness module. Descriptors 3 and 4 are left for the caller.
-func (py *interpreter) command(module ...string) *exec.Cmd {
+// Command returns a native run of a harness module. Descriptors 3 and 4 are left for the caller.
+func (py *Interpreter) Command(module ...string) *exec.Cmd {
 	return &exec.Cmd{
 		Path: py.executable, Args: py.args(nil, module...), Env: py.env.List(), Dir: py.ws.Dir,
-		Stdout: py.ws.Output, Stderr: py.ws.Output, ExtraFiles: []*os.File{nil, nil, py.shared},
+		Stdout: py.ws.Output, Stderr: py.ws.Output, ExtraFiles: py.files(),
 	}
 }
 
+// files returns a harness's descriptors from 3 on: see sharedDir and currentDir.
+func (py *Interpreter) files() []*os.File { return []*os.File{nil, nil, py.shared, py.here} }
+
 // Close stops the servers.
-func (py *interpreter) Close() error {
-	for _, server := range py.servers {
-		server.Stop()
+func (py *Interpreter) Close() error {
+	for _, service := range py.services {
+		service.stop()
 	}
-	return py.shared.Close()
+	return errors.Join(py.shared.Close(), py.here.Close())
 }

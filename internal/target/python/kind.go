@@ -18,11 +18,22 @@ func (t *Spec) Options() []option.Def {
 		option.Code(&t.Stmt, "python", "measure a Python `STMT`; repeat it to compare several").Subject(),
 		option.Path(&t.File, "python-file", "measure a whole Python `FILE`").Subject(),
 		target.SetupOption(&t.Setup),
+		target.SetupEachOption(&t.SetupEach),
 		option.JSONVariables(&t.Globals, "global", "set a variable, as `NAME=JSON`"),
 		option.Path(&t.Pickle, "globals", "load a pickled dict of variables from `FILE`"),
-		option.Tool(&t.Interpreter, "interpreter", "use the Python at `PATH` (default python3)"),
-		option.Bool(&t.Frames, "python-frames", "name Python's own functions (CPython 3.12 and later)").For(option.Count),
+		InterpreterOption(&t.Interpreter),
+		FramesOption(&t.Frames),
 	}
+}
+
+// InterpreterOption defines the option that chooses the Python of a target.
+func InterpreterOption(field *string) option.Def {
+	return option.Tool(field, "interpreter", "use the Python at `PATH` (default python3)")
+}
+
+// FramesOption defines the option that asks for Python's own functions.
+func FramesOption(field *bool) option.Def {
+	return option.Bool(field, "python-frames", "list Python's functions, not C's (the default for pytest)").For(option.Count)
 }
 
 // Name implements target.Spec.

@@ -19,6 +19,7 @@ type Spec struct {
 	Stmt        string
 	File        string
 	Setup       string
+	SetupEach   string
 	Globals     map[string]json.RawMessage
 	Pickle      string
 	Interpreter string
@@ -26,38 +27,44 @@ type Spec struct {
 }
 
 type snippet struct {
-	*interpreter
-	request request
-	frames  bool
+	*Interpreter
+	code   code
+	frames bool
 }
 
-var identifier = regexp.MustCompile(`^[\pL_][\pL\pN\pM_]*$`)
+// code is a Spec as the harness needs it.
+type code struct {
+	stmt, setup, setupEach, script, globals, pickle string
+	// emptyShape asks for an empty loop of that shape, in place of the statement.
+	emptyShape string
+}
+
+var (
+	identifier = regexp.MustCompile(`^[\pL_][\pL\pN\pM_]*$`)
+	mayAwait   = regexp.MustCompile(`\b(await|async)\b`)
+)
 
 // Prepare finds the interpreter, and checks what can be checked without running the code.
 func (t Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case, error) {
-	request, err := t.request(ws)
+	code, err := t.code(ws)
 	if err != nil {
 		return nil, err
 	}
-	type key struct{ name string }
-	python, err := target.Shared(ws, key{t.Interpreter}, func() (*interpreter, error) {
-		return findInterpreter(ctx, ws, t.Interpreter)
-	})
+	python, err := Find(ctx, ws, t.Interpreter)
 	if err != nil {
 		return nil, err
 	}
-	if t.Frames && python.minor < 12 {
-		return nil, fmt.Errorf("--python-frames needs CPython 3.12 or later, and this is %s: "+
-			"choose another with --interpreter", python.version)
+	if err := python.CheckFrames(); t.Frames && err != nil {
+		return nil, err
 	}
-	return []target.Case{&snippet{python, request, t.Frames}}, nil
+	return []target.Case{&snippet{python, code, t.Frames}}, nil
 }
 
-func (t Spec) request(ws *target.Workspace) (r request, err error) {
+func (t Spec) code(ws *target.Workspace) (r code, err error) {
 	if t.File != "" && t.Stmt != "" {
 		return r, errors.New("give a statement or a file, not both")
 	}
-	if strings.ContainsRune(t.Stmt+t.Setup, 0) {
+	if strings.ContainsRune(t.Stmt+t.Setup+t.SetupEach, 0) {
 		return r, errors.New("the code holds a NUL character: write it as \\0")
 	}
 	for name := range t.Globals {
@@ -70,7 +77,13 @@ func (t Spec) request(ws *target.Workspace) (r request, err error) {
 			return r, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 		}
 	}
-	r = request{stmt: dedent(t.Stmt), setup: dedent(t.Setup), script: portable(ws, t.File), pickle: portable(ws, t.Pickle)}
+	if err := checkScript(ws, t.File); err != nil {
+		return r, err
+	}
+	r = code{
+		stmt: dedent(t.Stmt), setup: dedent(t.Setup), setupEach: dedent(t.SetupEach),
+		script: portable(ws, t.File), pickle: portable(ws, t.Pickle),
+	}
 	if len(t.Globals) > 0 {
 		text, err := json.Marshal(t.Globals)
 		if err != nil {
@@ -82,24 +95,28 @@ func (t Spec) request(ws *target.Workspace) (r request, err error) {
 }
 
 func (s *snippet) Describe() target.Description {
-	about := target.Description{
-		Harness:   true,
-		Toolchain: map[string]string{"python": "CPython " + s.version},
-		Baseline:  fmt.Sprint(s.identity, s.frames, s.request.script != ""),
-		Warnings:  s.warnings,
-	}
-	if s.frames {
-		about.Toolchain["python_frames"] = "yes"
-	}
+	about := s.Interpreter.Describe()
+	about.Baseline += fmt.Sprint(s.code.script != "")
+	about.Shaped = s.code.setupEach != "" || mayAwait.MatchString(s.code.stmt)
+	about.PythonFrames = s.frames
 	return about
 }
 
 func (s *snippet) Native(context.Context) (*exec.Cmd, error) {
-	name, err := s.submit(s.request)
+	name, err := s.Submit(Request{Fields: s.fields(s.code)})
 	if err != nil {
 		return nil, err
 	}
-	return s.command("govgrind_native", name), nil
+	return s.Command("govgrind_native", name), nil
+}
+
+// fields returns what the harness's class Case reads.
+func (s *snippet) fields(c code) []string {
+	childrensPath := ""
+	if s.realPath != "" {
+		childrensPath = padPath(s.realPath)
+	}
+	return []string{c.stmt, c.setup, c.setupEach, c.script, c.globals, c.pickle, s.searchPath, childrensPath, c.emptyShape}
 }
 
 // dedent removes the blank lines around code, and the indentation that all its lines share.

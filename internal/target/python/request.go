@@ -5,51 +5,64 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/internal/work"
 )
 
 // The harness reaches both folders through /proc, so that their names cannot move its heap.
 const (
 	sharedDir  = "/proc/self/fd/5"
-	currentDir = "/proc/self/cwd"
+	currentDir = "/proc/self/fd/6"
 )
 
-// A request is what the harness's class Case reads.
-type request struct {
-	stmt, setup, script, globals, pickle string
-	number, warmup                       int64
-	frames                               bool
-	layout                               int
+// A Request is what the harness's class of that name reads.
+type Request struct {
+	Number, Warmup int64
+	Layout         int
+	// Frames, if not nil, asks for a count of these events by Python's own functions.
+	Frames []string
+	// Fields are for the harness module that serves the request.
+	Fields []string
 }
 
-// submit writes a request to the shared folder, and returns its name, which has eight characters.
-func (py *interpreter) submit(r request) (string, error) {
-	name, frames := fmt.Sprintf("%08d", py.requests.Add(1)), ""
-	if r.frames {
-		frames = "yes"
+// Submit writes a request to the shared folder, and returns its name, which has eight characters.
+func (py *Interpreter) Submit(r Request) (string, error) {
+	name, layout := fmt.Sprintf("%08d", py.requests.Add(1)), ""
+	if r.Layout > 0 {
+		layout = strconv.Itoa(r.Layout)
 	}
-	layout := ""
-	if r.layout > 0 {
-		layout = strconv.Itoa(r.layout)
-	}
-	fields := []string{
-		r.stmt, r.setup, r.script, r.globals, r.pickle, py.searchPath, strconv.Itoa(py.ws.Threads),
-		fmt.Sprintf("%019d", r.number), fmt.Sprintf("%019d", r.warmup), frames, layout,
-	}
+	fields := append([]string{
+		strconv.Itoa(py.ws.Threads), fmt.Sprintf("%019d", r.Number), fmt.Sprintf("%019d", r.Warmup), layout, framesField(r.Frames),
+	}, r.Fields...)
 	return name, os.WriteFile(filepath.Join(py.shared.Name(), name), []byte(strings.Join(fields, "\x00")), 0o600)
 }
 
+// framesField tells the harness whether to record frames, and whether to set the allocator apart.
+func framesField(events []string) string {
+	switch {
+	case slices.Contains(events, work.Allocator):
+		return "allocator"
+	case events != nil:
+		return "yes"
+	}
+	return ""
+}
+
 // reply returns what the harness wrote about a request under a heading such as "error", if anything.
-func (py *interpreter) reply(name, kind string) string {
+func (py *Interpreter) reply(name, kind string) string {
 	text, _ := os.ReadFile(filepath.Join(py.shared.Name(), name+"."+kind))
 	return strings.TrimSpace(string(text))
 }
 
 // failure explains why the process of a request ended as it did, given what it printed.
-func (py *interpreter) failure(name string, ending error, output string) error {
+func (py *Interpreter) failure(name string, ending error, output string) error {
+	if reason := py.reply(name, "skip"); reason != "" {
+		return fmt.Errorf("%w: %s", target.ErrSkipped, reason)
+	}
 	env := append(py.env.List(), py.ws.Env.With().List()...)
 	if message := py.reply(name, "error"); message != "" {
 		return errors.New(message + target.EnvironmentHint(message, env))

@@ -28,7 +28,8 @@ func (t *Spec) Follow(ctx context.Context, tree *target.Tree, env []string) ([]s
 // imports from elsewhere.
 func (t *Spec) Audit(ctx context.Context, tree *target.Tree, env []string, _ *result.Result, _ []string) []result.Warning {
 	question, _ := json.Marshal(map[string]any{ // strings cannot fail
-		"code": []string{t.Setup, t.Stmt}, "script": t.File, "root": tree.Root, "folders": tree.ModuleFolders(),
+		"code": []string{t.Setup, t.SetupEach, t.Stmt}, "script": t.File,
+		"root": tree.Root, "folders": tree.ModuleFolders(),
 	})
 	python := exec.Command(cmp.Or(t.Interpreter, "python3"), "-B", "-c", outsideScript)
 	python.Dir, python.Env, python.Stdin = tree.Dir, append(os.Environ(), env...), bytes.NewReader(question)

@@ -4,7 +4,7 @@ class Profile {
     Object.assign(this, data);
     this.column = data.events.indexOf(event);
     this.unit = unit(event);
-    this.sum = data.total[this.column];
+    this.sum = data.whole[this.column];
     this.bounded = new Set(data.functions.bounded);
     this.count = data.functions.names.length;
   }

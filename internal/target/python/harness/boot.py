@@ -28,6 +28,8 @@ PYC_HEADER = 16
 
 # What to do to a module once it has been imported, by its name.
 after_import: "dict[str, Callable[[Any], object]]" = {}
+# What to do to a module's spec once it has been found.
+after_find: "list[Callable[[ModuleSpec], None]]" = []
 
 
 class Loader(SourceFileLoader):
@@ -60,6 +62,13 @@ def is_folder(path: str) -> bool:
 
 class Finder(FileFinder):
     def find_spec(self, fullname: str, target: "ModuleType | None" = None) -> "ModuleSpec | None":
+        spec = self.search(fullname)
+        if spec:
+            for change in after_find:
+                change(spec)
+        return spec
+
+    def search(self, fullname: str) -> "ModuleSpec | None":
         base = self.path + "/" + fullname.rpartition(".")[2]
         package = is_folder(base)
         for stem in (base + "/__init__", base) if package else (base,):

@@ -1,102 +1,42 @@
-"""Turns a request into a function that runs the user's statement in a loop."""
+"""Sets up the request of a statement or a script."""
 
 from __future__ import annotations
 
-import _ast
 import gc
-import posix
 import sys
-from itertools import repeat
+
+from govgrind_loop import Loop, empty_loop, parse, run, statement_loop
+from govgrind_paths import AfterChdir, real, real_folder, respell
+from govgrind_request import HERE, SHARED, Request, UsageError, leave, pin_modules, prepare_children
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable, NoReturn
 
-    Hooks = dict[str, Callable[[Any], object]]
-
-# Govgrind's folder for this call and the user's folder, by names that are the same everywhere.
-SHARED = "/proc/self/fd/5"
-HERE = "/proc/self/cwd"
-
-# Unlike a range, repeat() allocates nothing, so the loop's cost is linear. The loop is on line 1 with
-# the statement, so that an empty body compiles to nothing.
-LOOP = "def statement(_govgrind_turns=None): pass"
-TURN = "for _govgrind_turn in _govgrind_turns: pass"
+    from govgrind_loop import Pauses
+    from govgrind_request import Hooks
 
 
-class UsageError(Exception):
-    """A mistake that needs no traceback."""
-
-
-def parse(source: str, name: str) -> Any:
-    return compile(source, name, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
-
-
-def run(code: str | _ast.Module, name: str, scope: dict[str, Any]) -> None:
-    exec(compile(code, name, "exec", dont_inherit=True), scope)
-
-
-class Loop:
-    """A statement in a loop. Call arm(), then function()."""
-
-    def __init__(self, source: str, scope: dict[str, Any]) -> None:
-        # Inside the loop, a stray return, yield or break would silently change what is measured.
-        compile(source, "<statement>", "exec", dont_inherit=True)
-        tree, turn = parse(LOOP, "<loop>"), parse(TURN, "<loop>").body[0]
-        turn.body = parse(source, "<statement>").body or turn.body
-        tree.body[0].body = [turn]
-        self.function = self.define(tree, scope)
-        # What the statement assigns is local, unless the setup has bound it.
-        code = self.function.__code__
-        shared = sorted({name for name in code.co_varnames + code.co_cellvars if name in scope})
-        if shared:
-            tree.body[0].body[:0] = parse("global " + ", ".join(shared), "<loop>").body
-            self.function = self.define(tree, scope)
-        if sys.version_info < (3, 11):
-            self.arm(0)
-            for _ in repeat(None, 1024):  # the opcode cache starts at a function's 1,024th call
-                self.function()
-
-    @staticmethod
-    def define(tree: _ast.Module, scope: dict[str, Any]) -> Any:
-        defined: dict[str, Any] = {}
-        exec(compile(tree, "<statement>", "exec", dont_inherit=True), scope, defined)
-        return defined["statement"]
-
-    def arm(self, number: int) -> None:
-        self.function.__defaults__ = (repeat(None, number),)
-
-    def run(self, number: int) -> None:
-        self.arm(number)
-        self.function()
-
-
-class Case:
-    """One request of govgrind's. Its fields stay text until used: numbers above 256 would move the heap."""
-
+class Case(Request):
     def __init__(self, name: str) -> None:
-        self.path = SHARED + "/" + name
+        super().__init__(name)
         self.note = ""
+        self.own_path = sys.path[:]
         self.boot = sys.modules["__main__"]  # it owns the importer, and is about to be replaced
-        with open(self.path, "rb", buffering=0) as file:
-            fields = file.read().decode("utf-8", "surrogateescape").split("\0")
-        self.stmt, self.setup, self.script = fields[0], fields[1], fields[2]
-        self.globals, self.pickle, self.search_path = fields[3], fields[4], fields[5]
-        self.threads, self.number, self.warmup, self.frames = fields[6], fields[7], fields[8], fields[9]
-        self.layout = fields[10]
+        self.stmt, self.setup, self.setup_each, self.script, self.globals, self.pickle = self.fields[:6]
+        self.search_path, self.childrens_path, self.empty_shape = self.fields[6:]
 
-    def set_up(self, after_import: Hooks) -> Loop:
+    def set_up(self, after_import: Hooks, pauses: Pauses) -> Loop:
         """Runs the setup in a new __main__, where pickles look for their classes."""
         gc.disable()  # collections are not linear in the number of iterations; the setup may enable them
-        self.pin_modules(after_import)
-        self.prepare_children()
-        sys.argv = [self.script or "-c"]
-        sys.path[:0] = [self.script.rpartition("/")[0] or HERE, *filter(None, self.search_path.split(":"))]
+        pin_modules(after_import, self.threads)
+        prepare_children(self.childrens_path)
+        self.set_paths()
         sys.modules["__main__"] = type(sys)("__main__")
         scope = vars(sys.modules["__main__"])
         given = __import__("json").loads(self.globals) if self.globals else {}
         scope.update(given)
-        if "torch" not in scope and needs_torch(self.setup, self.stmt):
+        if "torch" not in scope and needs_torch(self.setup + "\n" + self.setup_each, self.stmt):
             run("import torch", "<setup>", scope)
         run(self.setup, "<setup>", scope)
         if self.pickle:
@@ -105,34 +45,20 @@ class Case:
             self.stmt = "_govgrind_script()"
             scope["_govgrind_script"] = script_runner(self.script, scope)
             gc.enable()  # a whole program may depend on it
-        loop = Loop(self.stmt, scope)
+        if self.empty_shape:
+            loop = empty_loop(self.empty_shape, pauses)
+        else:
+            loop = statement_loop(self.stmt, self.setup_each, scope, pauses)
         gc.collect()
         return loop
 
-    def prepare_children(self) -> None:
-        """Gives a Python that the code starts the user's search path, and its usual bytecode."""
-        environ = __import__("os").environ
-        del environ["PYTHONPYCACHEPREFIX"]  # it leads through a descriptor that a child lacks
-        environ["PYTHONDONTWRITEBYTECODE"] = "1"
-        if self.search_path:
-            environ["PYTHONPATH"] = self.search_path
-
-    def pin_modules(self, after_import: Hooks) -> None:
-        """Seeds each generator as it is imported, so that data made in the setup is the same each time."""
-
-        def pin_torch(torch: Any) -> None:
-            if hasattr(torch, "set_num_threads"):
-                torch.set_num_threads(int(self.threads))
-                torch.default_generator.manual_seed(0)
-
-        def seed(module: Any) -> None:
-            if hasattr(module, "seed"):
-                module.seed(0)
-
-        after_import.update({"random": seed, "numpy.random": seed, "torch": pin_torch})
-        for name, pin in after_import.items():
-            if name in sys.modules:
-                pin(sys.modules[name])
+    def set_paths(self) -> None:
+        sys.argv = [real(self.script) or "-c"]
+        folders = [self.script.rpartition("/")[0] or HERE, *filter(None, self.search_path.split(":"))]
+        sys.path[:0] = map(real_folder, folders)
+        self.boot.after_find.append(respell)
+        if not self.script:
+            sys.meta_path.append(AfterChdir)
 
     def explain(self, error: BaseException) -> str:
         """Returns the user's part of a traceback."""
@@ -140,11 +66,15 @@ class Case:
             return str(error)
         if isinstance(error, SystemExit):
             return f"the code exited the interpreter, with sys.exit({error.code!r}), so it cannot be measured"
-        sys.path[:] = [entry for entry in sys.path if not entry.startswith(HERE)]
+        sys.path[:] = self.own_path  # the user's modules must not shadow these
         import linecache
         import traceback
 
-        for name, source in ("<statement>", self.stmt), ("<setup>", self.setup):
+        for name, source in (
+            ("<statement>", self.stmt + "\n" + self.setup_each),
+            ("<setup>", self.setup),
+            ("<setup-each>", self.setup_each),
+        ):
             lines = source.splitlines(keepends=True)
             linecache.cache[name] = (len(source), None, lines, name)
             if isinstance(error, SyntaxError) and error.filename == name and not error.text and error.lineno:
@@ -157,10 +87,6 @@ class Case:
     def fail(self, error: BaseException) -> NoReturn:
         self.reply("error", self.explain(error))
         leave(1)
-
-    def reply(self, kind: str, text: str) -> None:
-        with open(self.path + "." + kind, "w", encoding="utf-8", errors="backslashreplace") as file:
-            file.write(text)
 
 
 def is_harness(filename: str, line: str | None) -> bool:
@@ -208,10 +134,11 @@ def script_runner(path: str, scope: dict[str, Any]) -> Callable[[], None]:
     """Returns a function that runs a script as __main__, each time from what the setup left."""
     with open(path, "rb") as file:
         code = compile(file.read(), path, "exec", dont_inherit=True)
+    file_name = real(path)
 
     def script() -> None:
         module = sys.modules["__main__"] = type(sys)("__main__")
-        vars(module).update(scope, __file__=path)
+        vars(module).update(scope, __file__=file_name)
         try:
             exec(code, vars(module))
         except SystemExit as end:
@@ -219,12 +146,3 @@ def script_runner(path: str, scope: dict[str, Any]) -> Callable[[], None]:
                 raise
 
     return script
-
-
-def leave(status: int) -> NoReturn:
-    """Exits at once: the interpreter's shutdown is slow under valgrind, and waits for the user's threads."""
-    try:
-        sys.stdout.flush()
-        sys.stderr.flush()
-    finally:
-        posix._exit(status)

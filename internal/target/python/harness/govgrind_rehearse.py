@@ -8,17 +8,18 @@ from __future__ import annotations
 
 import sys
 
-from govgrind_case import Case, leave
+from govgrind_case import Case
+from govgrind_request import leave
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from govgrind_case import Hooks
+    from govgrind_request import Hooks
 
 
 def main(after_import: Hooks) -> None:
     case = Case(sys.argv[3])
     try:
-        case.set_up(after_import).run(int(case.number))
+        case.set_up(after_import, (bool, bool)).run(int(case.number))
     except BaseException as error:
         case.fail(error)
     leave(0)

@@ -1,0 +1,36 @@
+package counting
+
+import (
+	"context"
+
+	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/result"
+)
+
+// AddPythonFrames counts a case again by Python's own functions, if it can, and gives them to its
+// result. The result may come from an earlier workspace. Its totals and ranges stay as they are.
+func (c *Counter) AddPythonFrames(ctx context.Context, measured target.Case, r *result.Result) error {
+	framer, ok := measured.(target.Framer)
+	if !ok {
+		return nil
+	}
+	return c.guard(func() error {
+		ctx, cancel := c.ws.Bounded(ctx)
+		defer cancel()
+		recording, err := framer.CountFrames(ctx, r.Number, r.Events)
+		if err == nil {
+			r.SetPythonFrames(recording.Files)
+			r.AddWarnings(recording.Warnings...)
+		}
+		return err
+	})
+}
+
+// WarnOfNoFrames tells why results lack Python's own functions, if err is not nil.
+func WarnOfNoFrames(err error, results ...*result.Result) {
+	for _, r := range results {
+		if err != nil {
+			r.AddWarnings(result.Warningf("no-python-frames", "Python's own functions were not counted: %v", err))
+		}
+	}
+}

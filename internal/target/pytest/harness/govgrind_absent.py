@@ -1,0 +1,90 @@
+"""Keeps out the plug-ins that would disturb a count, and accepts what a project has written for them."""
+
+from __future__ import annotations
+
+import sys
+from importlib.util import find_spec
+from types import ModuleType
+from typing import Any
+
+import pytest
+from govgrind_fixture import BenchmarkFixture
+
+# Each plug-in, by the names of its entry points and of its modules.
+BLOCKED = """
+    benchmark pytest_benchmark pytest_benchmark.plugin codspeed pytest_codspeed pytest_codspeed.plugin
+    cov pytest_cov pytest_cov.plugin xdist xdist.plugin xdist.looponfail randomly pytest_randomly
+"""
+SWITCHES = """
+    --benchmark-autosave --benchmark-disable --benchmark-disable-gc --benchmark-enable --benchmark-only
+    --benchmark-quiet --benchmark-save-data --benchmark-skip --benchmark-verbose --codspeed
+    --cov-append --cov-branch --cov-reset --no-cov --no-cov-on-fail --loadscope-reorder --no-loadscope-reorder
+    --randomly-dont-reorganize --randomly-dont-reset-seed
+"""
+WITH_VALUE = """
+    --benchmark-calibration-precision --benchmark-columns --benchmark-compare-fail --benchmark-cprofile
+    --benchmark-group-by --benchmark-json --benchmark-max-time --benchmark-min-rounds --benchmark-min-time
+    --benchmark-name --benchmark-save --benchmark-sort --benchmark-storage --benchmark-time-unit --benchmark-timer
+    --benchmark-warmup-iterations --codspeed-max-rounds --codspeed-max-time --codspeed-mode --codspeed-warmup-time
+    --cov-config --cov-context --cov-fail-under --cov-precision --cov-report
+    --dist --max-worker-restart --maxprocesses --randomly-seed --tx
+"""
+WITH_OPTIONAL_VALUE = "--benchmark-compare --benchmark-histogram --benchmark-warmup --cov"
+MARKERS = "benchmark codspeed_benchmark no_cover xdist_group"
+# The modules from which tests import the fixture's class.
+MODULES = {"pytest_benchmark": ("fixture", "plugin"), "pytest_codspeed": ("plugin",)}
+
+
+def provide_modules() -> None:
+    for package, names in MODULES.items():
+        if find_spec(package) is None:
+            parent = sys.modules[package] = ModuleType(package)
+            vars(parent).update(__path__=[], BenchmarkFixture=BenchmarkFixture)
+            for name in names:
+                module = vars(parent)[name] = sys.modules[f"{package}.{name}"] = ModuleType(f"{package}.{name}")
+                vars(module).update(BenchmarkFixture=BenchmarkFixture)
+
+
+class Absent:
+    def pytest_addoption(self, parser: Any, pluginmanager: Any) -> None:
+        load = pluginmanager.import_plugin
+
+        def load_or_block(name: str, **how: Any) -> None:
+            if name in BLOCKED.split():  # "-p NAME" has just lifted the block
+                for blocked in BLOCKED.split():
+                    pluginmanager.set_blocked(blocked)
+            else:
+                load(name, **how)
+
+        load_or_block("benchmark")
+        pluginmanager.import_plugin = load_or_block
+        pluginmanager.check_pending = lambda: None  # a conftest.py may implement their hooks
+        provide_modules()
+        group = parser.getgroup("govgrind")
+        for option in SWITCHES.split():
+            group.addoption(option, action="store_true")
+        for option in WITH_VALUE.split():
+            group.addoption(option)
+        for option in WITH_OPTIONAL_VALUE.split():
+            group.addoption(option, nargs="?")
+        group._addoption("-n", "--numprocesses", dest="ignored_numprocesses")  # addoption refuses a short name
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_configure(self, config: Any) -> None:
+        for marker in MARKERS.split():
+            config.addinivalue_line("markers", marker + ": known to govgrind")
+        config.option.xmlpath, config.option.log_file = None, "/dev/null"  # they would write into the user's tree
+        config.option.maxfail, config.option.usepdb = 0, False
+
+    @pytest.hookimpl(tryfirst=True, optionalhook=True)
+    def pytest_timeout_set_timer(self) -> bool:
+        """Sets no timer for pytest-timeout, as a test takes many times as long under valgrind."""
+        return True
+
+    @pytest.fixture(scope="session")
+    def worker_id(self) -> str:
+        return "master"
+
+    @pytest.fixture
+    def no_cover(self) -> None:
+        pass

@@ -1,0 +1,244 @@
+"""A pytest plug-in that lists the benchmarks, and runs each in a fork of its own as govgrind requests."""
+
+from __future__ import annotations
+
+import gc
+import json
+import os
+import sys
+import time
+import traceback
+from inspect import iscoroutinefunction
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Callable, Iterator, NoReturn
+
+import govgrind_native
+import pytest
+from govgrind_count import count, lay_out, record_frames, warm_up
+from govgrind_fixture import BenchmarkFixture, Subject, group_of, synchronous
+from govgrind_loop import empty_loop
+from govgrind_meter import END, START, STOP, ZERO, Meter
+from govgrind_request import Request, leave, pin_modules
+from govgrind_server import serve
+from govgrind_translate import exercise
+
+if TYPE_CHECKING:
+    from govgrind_request import Hooks
+
+FIXTURES = {"benchmark", "codspeed_benchmark"}
+UNMEASURED = "it did not call the fixture benchmark"
+
+
+def takes_fixture(item: Any) -> bool:
+    return not FIXTURES.isdisjoint(getattr(item, "fixturenames", ()))
+
+
+def is_benchmark(item: Any) -> bool:
+    return takes_fixture(item) or isinstance(item, pytest.Function) and any(map(item.get_closest_marker, FIXTURES))
+
+
+def skip_reason(report: Any) -> str:
+    if hasattr(report, "wasxfail"):
+        return f"it is expected to fail: {report.wasxfail}".rstrip(": ")
+    return str(report.longrepr[2]).replace("Skipped: ", "", 1)
+
+
+class Plugin:
+    request: Request
+    meter: Meter
+    # What to do with the function that the test wants measured.
+    action: Callable[[Subject], None]
+
+    def __init__(self, mode: str, temp: str, after_import: Hooks) -> None:
+        self.mode, self.temp, self.after_import = mode, temp, after_import
+        self.items: dict[str, Any] = {}
+        self.reports: list[Any] = []
+        self.uncollected: list[Any] = []
+        self.measuring = self.measured = False
+        pin_modules(after_import, os.environ["OMP_NUM_THREADS"])
+
+    @pytest.fixture
+    def benchmark(self, request: Any) -> BenchmarkFixture:
+        return BenchmarkFixture(request.node, self.measure)
+
+    @pytest.fixture
+    def codspeed_benchmark(self, request: Any) -> BenchmarkFixture:
+        return BenchmarkFixture(request.node, self.measure)
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if not report.passed:
+            self.uncollected.append(report)
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        self.reports.append(report)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: Any) -> NoReturn:
+        self.config = session.config
+        self.items = {item.nodeid: item for item in session.items if is_benchmark(item)}
+        # Pytest's own watchdog is a thread, and a test takes many times as long under valgrind.
+        self.config._inicache["faulthandler_timeout"] = 0.0
+        sys.stdout.flush()
+        if self.mode.isdigit():
+            self.time(Request(self.mode))
+        gc.collect()
+        gc.freeze()  # so that a child's collections need not visit all of pytest
+        if self.mode == "native":
+            serve(self.work)
+        # Callgrind translates all code anew whenever instrumentation is turned on, which takes longer than most
+        # tests. So it is turned on here, and each child inherits the translations.
+        self.meter = Meter()
+        self.meter.enter(self.serve_counts)
+        leave(1)
+
+    def serve_counts(self) -> NoReturn:
+        exercise()
+        gc.collect()
+        self.meter.send(ZERO)
+        serve(self.work)
+
+    def work(self, name: str) -> NoReturn:
+        request = self.request = Request(name)
+        action, subject, *more = *request.fields, ""
+        try:
+            if action == "list":
+                request.reply("list", json.dumps(self.listing()))
+            elif action == "empty":
+                self.count_empty(subject)
+            elif action != "wait":
+                if action == "count":
+                    self.start_count(long=int(more[0]))
+                else:
+                    self.action = self.rehearse
+                verdict, explanation = self.run(subject)
+                if verdict:
+                    request.reply(verdict, explanation)
+                    leave(1)
+        except BaseException:
+            request.reply("error", traceback.format_exc())
+            leave(1)
+        leave(0)
+
+    def listing(self) -> dict[str, Any]:
+        root = self.config.rootpath
+        benchmarks = [
+            {"id": item.nodeid, "file": str(item.path), "group": group_of(item)} for item in self.items.values()
+        ]
+        broken = []
+        for report in self.uncollected:
+            path = root / report.nodeid.partition("::")[0]
+            if not path.is_file() or b"benchmark" in path.read_bytes():
+                why = {"error": report.longreprtext} if report.failed else {"skip": skip_reason(report)}
+                benchmarks.append({"id": report.nodeid or ".", **why})
+            elif report.failed:
+                broken.append(report.nodeid)
+        files = {name: vars(module).get("__file__") for name, module in sys.modules.items() if type(module) is type(os)}
+        modules = {name: file for name, file in files.items() if "." not in name and isinstance(file, str)}
+        facts = {"version": pytest.__version__, "root": str(root), "modules": modules}
+        return {"benchmarks": benchmarks, "broken": broken, **facts}
+
+    def run(self, node_id: str) -> tuple[str, str]:
+        """Runs a test. Returns "error" or "skip" with an explanation, or two empty strings."""
+        if node_id not in self.items:
+            return "error", "pytest did not find this test when it collected again: its id must be the same each time"
+        item = self.items[node_id]
+        pin_modules(self.after_import, self.request.threads)  # a fork seeds module random anew
+        # Tests that run side by side must not share a folder, and the length of its name must not vary.
+        self.config._tmp_path_factory._given_basetemp = Path(f"{self.temp}/test-{os.urandom(8).hex()}")
+        with open(os.devnull, "wb") as file:
+            os.dup2(file.fileno(), 1)
+            os.dup2(file.fileno(), 2)
+        if not takes_fixture(item) and type(item).__name__ == "TestCaseFunction":  # unittest's way of calling it
+            runtest = item.runtest
+            item.runtest = lambda: self.measure(Subject(runtest))
+        started = time.process_time()
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+        if self.action == self.rehearse:
+            self.request.reply("seconds", str(time.process_time() - started))
+        for report in self.reports:
+            if report.failed:
+                return "error", f"the test failed in its {report.when}:\n{report.longreprtext}"
+        for report in self.reports:
+            if report.skipped:
+                return "skip", skip_reason(report)
+        return ("", "") if self.measured else ("skip", UNMEASURED)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pyfunc_call(self, pyfuncitem: Any) -> bool | None:
+        """Measures the whole of a test that has only the mark, and runs a coroutine that nothing else would."""
+        item = pyfuncitem
+        arguments = {name: item.funcargs[name] for name in item._fixtureinfo.argnames}
+        if self.measuring or takes_fixture(item):
+            if not iscoroutinefunction(item.obj) or has_runner(item):
+                return None
+            synchronous(item.obj)(**arguments)
+        elif iscoroutinefunction(item.obj) and has_runner(item):
+            self.measure(Subject(lambda: item.ihook.pytest_pyfunc_call(pyfuncitem=item)))
+        else:
+            self.measure(Subject(item.obj, kwargs=arguments))
+        return True
+
+    def measure(self, subject: Subject) -> None:
+        if self.measuring:  # the whole test is being measured
+            subject.loop((bool, bool), keeping=True).run(1)
+            return
+        if self.measured:
+            raise RuntimeError("a test can use the fixture benchmark only once")
+        self.measuring = self.measured = True
+        try:
+            self.action(subject)
+        finally:
+            self.measuring = False
+
+    def rehearse(self, subject: Subject) -> None:
+        self.request.reply("calls", str(subject.calls))
+        subject.loop((bool, bool), keeping=True).run(1)
+
+    def start_count(self, long: int) -> None:
+        """A long test runs without instrumentation, but for the counted calls."""
+        self.meter.send((START, STOP)[long])
+        self.meter.words[END] = (ZERO, STOP)[long]
+        self.action = self.count
+        lay_out(self.request, self.meter)
+
+    def count(self, subject: Subject) -> None:
+        pauses, warmup = (self.meter.toggle, self.meter.toggle), int(self.request.warmup)
+        was_enabled = gc.isenabled()
+        gc.disable()  # collections are not linear in the number of calls
+        gc.collect()
+        frames = record_frames(self.request, self.meter)
+        loop = subject.loop(pauses, keeping=True)
+        if warmup:
+            loop.run(1)
+            loop = subject.loop(pauses)
+            warm_up(loop, warmup - 1)
+        count(self.request, loop, self.meter, frames)
+        if was_enabled:
+            gc.enable()
+
+    def count_empty(self, shape: str) -> None:
+        self.start_count(long=0)
+        gc.disable()
+        loop = empty_loop(shape, (self.meter.toggle, self.meter.toggle))
+        warm_up(loop, int(self.request.warmup))
+        count(self.request, loop, self.meter, None)
+
+    def time(self, request: Request) -> NoReturn:
+        def serve_timings(subject: Subject) -> None:
+            stopwatch = govgrind_native.Stopwatch()
+            subject.loop(stopwatch.pauses, keeping=True).run(1)
+            gc.disable()
+            gc.collect()
+            govgrind_native.serve(subject.loop(stopwatch.pauses), stopwatch)
+
+        self.request, self.action = request, serve_timings
+        verdict, explanation = self.run(request.fields[1])
+        if verdict:
+            govgrind_native.give_up(verdict, explanation)
+        leave(0)
+
+
+def has_runner(item: Any) -> bool:
+    """Reports whether the plug-in of anyio, trio or aiohttp runs this coroutine, in its fixtures' event loop."""
+    aiohttp = "loop" in item.funcargs and item.config.pluginmanager.has_plugin("aiohttp.pytest_plugin")
+    return bool(aiohttp or "anyio_backend" in item.funcargs or item.get_closest_marker("trio"))

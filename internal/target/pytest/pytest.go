@@ -1,0 +1,179 @@
+// Package pytest measures unmodified benchmarks that were written for pytest-benchmark or
+// pytest-codspeed.
+//
+// Pytest collects the tests once for each way of running them: natively, under callgrind, and under
+// callgrind by Python's own functions. A plug-in (harness) then supplies the benchmark fixture, and
+// runs each request in a fork of that process.
+package pytest
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/internal/target/python"
+	"github.com/govgrind/govgrind/result"
+)
+
+const (
+	module = "govgrind_pytest"
+	// namesShown is how many benchmarks an error lists.
+	namesShown = 40
+)
+
+//go:embed harness/*.py
+var modules embed.FS
+
+// A Spec is the benchmarks among some tests.
+type Spec struct {
+	// Path is a folder, a file or a node id. The default is ".".
+	Path string
+	// Bench is a regular expression that selects benchmarks by their node ids.
+	Bench       string
+	Args        []string
+	Interpreter string
+	// Frames asks for Python's own functions, if the interpreter can give them.
+	Frames bool
+}
+
+// A session is the tests of a Spec, as pytest has collected them.
+type session struct {
+	Spec
+	ws      *target.Workspace
+	py      *python.Interpreter
+	service *python.Service
+	listing
+}
+
+// A listing is what the plug-in says about the tests.
+type listing struct {
+	Version, Root string
+	Benchmarks    []entry
+	// Broken names the files that could not be collected, but do not mention benchmarks.
+	Broken []string
+	// Modules holds the file of each top-level module that the tests imported.
+	Modules map[string]string
+}
+
+// An entry is a benchmark, or else a file that could not be collected, with an Error or a reason to Skip.
+type entry struct{ ID, File, Group, Error, Skip string }
+
+// Prepare collects the tests, and returns a case for each benchmark.
+func (t Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case, error) {
+	pattern, err := regexp.Compile(t.Bench)
+	if err != nil {
+		return nil, fmt.Errorf("the pattern for benchmarks is not valid: %w", err)
+	}
+	s, err := t.collect(ctx, ws)
+	if err != nil {
+		return nil, err
+	}
+	var cases []target.Case
+	for _, e := range s.Benchmarks {
+		if pattern.MatchString(e.ID) || e.Error != "" {
+			cases = append(cases, &benchmark{session: s, entry: e})
+		}
+	}
+	if len(cases) == 0 {
+		return nil, s.noMatch()
+	}
+	if ws.Valgrind != nil {
+		err = s.startCounters(ctx)
+	}
+	return cases, err
+}
+
+func (t Spec) collect(ctx context.Context, ws *target.Workspace) (_ *session, err error) {
+	file, _, _ := strings.Cut(t.Name(), "::")
+	if _, err := os.Stat(ws.Path(file)); err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", file, errors.Unwrap(err))
+	}
+	s := &session{Spec: t, ws: ws}
+	if s.py, err = python.Find(ctx, ws, t.Interpreter); err != nil {
+		return nil, err
+	}
+	s.Frames = s.Frames && s.py.CheckFrames() == nil
+	type key struct{ *python.Interpreter }
+	if _, err := target.Shared(ws, key{s.py}, func() (bool, error) { return true, s.py.AddModules(modules) }); err != nil {
+		return nil, err
+	}
+	if s.service, err = s.py.NewService(nil, module, s.arguments(t.Name())...); err != nil {
+		return nil, err
+	}
+	ws.Progress("collecting " + t.Name())
+	ctx, cancel := ws.Bounded(ctx)
+	defer cancel()
+	reply, err := s.run(ctx, python.Native, python.Request{}, "list")
+	if err != nil {
+		return nil, err
+	}
+	return s, json.Unmarshal([]byte(reply.Text("list")), &s.listing)
+}
+
+// arguments returns those of the harness module, after its mode.
+func (s *session) arguments(pytestArgs ...string) []string {
+	return slices.Concat([]string{s.py.SearchPath(), s.ws.Temp}, s.Args, pytestArgs)
+}
+
+// startCounters waits for pytest to start under callgrind, which must not use up a benchmark's time.
+func (s *session) startCounters(ctx context.Context) error {
+	s.ws.Progress("starting pytest under valgrind")
+	ctx, cancel := context.WithTimeoutCause(ctx, max(s.ws.Timeout, target.DefaultTimeout), s.ws.TimedOut())
+	defer cancel()
+	starting, ctx := errgroup.WithContext(ctx)
+	for mode, wanted := range map[python.Mode]bool{python.Plain: true, python.Framed: s.Frames} {
+		if wanted {
+			starting.Go(func() error {
+				_, err := s.run(ctx, mode, python.Request{}, "wait")
+				return err
+			})
+		}
+	}
+	return starting.Wait()
+}
+
+// run runs a request with the given fields, the first of which names an action of the plug-in.
+func (s *session) run(ctx context.Context, mode python.Mode, r python.Request, fields ...string) (*python.Reply, error) {
+	r.Fields = fields
+	reply, err := s.service.Run(ctx, mode, r)
+	if stopped, ok := errors.AsType[*python.Stopped](err); ok && stopped.Output != "" {
+		return nil, fmt.Errorf("pytest did not get to run the tests:\n%s", stopped.Output)
+	}
+	return reply, err
+}
+
+// noMatch lists what the pattern could have matched.
+func (s *session) noMatch() error {
+	if len(s.Benchmarks) == 0 {
+		err := fmt.Errorf("%s has no benchmark: a test that takes the fixture benchmark, or has pytest.mark.benchmark", s.Name())
+		for _, warning := range s.warnings() {
+			err = fmt.Errorf("%w\n(%s)", err, warning.Text)
+		}
+		return err
+	}
+	var names []string
+	for _, e := range s.Benchmarks[:min(len(s.Benchmarks), namesShown)] {
+		names = append(names, e.ID)
+	}
+	if more := len(s.Benchmarks) - namesShown; more > 0 {
+		names = append(names, fmt.Sprintf("and %d more", more))
+	}
+	return fmt.Errorf("no benchmark in %s matches %q; there are:\n  %s", s.Name(), s.Bench, strings.Join(names, "\n  "))
+}
+
+func (s *session) warnings() []result.Warning {
+	if len(s.Broken) == 0 {
+		return nil
+	}
+	return []result.Warning{result.Warningf("uncollected-tests",
+		"pytest could not collect %s, where no benchmark is mentioned: run pytest to see why", strings.Join(s.Broken, ", "))}
+}

@@ -1,0 +1,59 @@
+"""Serves requests, each in a forked child, so that all start from the same heap. For x86-64."""
+
+from __future__ import annotations
+
+import posix
+
+from govgrind_machine import Function, Routine, symbol
+from govgrind_request import REPLIES, REQUESTS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Callable, NoReturn
+
+# Forks for each request, whose name it leaves in words[2]. Returns 0 in a child, and -1 at the end.
+# It is machine code because a loop in Python would move the heap, so that a count would depend on
+# how many came before.
+SERVE = (
+    "53 4889fb "  # push rbx; mov rbx, rdi
+    "next: bf03000000 488d7310 ba08000000 ff13 "  # read(REQUESTS, &words[2], 8)
+    "4883f808 75 @end "  # cmp rax, 8; jne end
+    "ff5308 85c0 7f @next 74 @child "  # fork(); test eax, eax; jg next; je child
+    "end: 4883c8ff "  # or rax, -1
+    "child: 5b c3"  # pop rbx; ret
+)
+
+
+def serve(work: Callable[[str], NoReturn]) -> NoReturn:
+    """Calls work with the name of each request, in a process of its own."""
+    loop = Routine(SERVE, [symbol("read"), symbol("fork"), 0])
+    after_fork = Function(symbol("PyOS_AfterFork_Child"))
+    Function(symbol("PyOS_BeforeFork"))()
+    if loop() == 0:
+        after_fork()
+        supervise(bytes(loop.words)[16:].decode(), work)
+    try:
+        while True:
+            posix.wait()
+    except ChildProcessError:
+        posix._exit(0)
+
+
+def supervise(name: str, work: Callable[[str], NoReturn]) -> NoReturn:
+    """Works in a child of its own, to report how that ended even if it crashes or is killed."""
+    child = posix.fork()
+    if child == 0:
+        posix.close(REQUESTS)
+        posix.close(REPLIES)
+        work(name)
+    posix.write(REPLIES, f"{name} {child}\n".encode())
+    posix.write(REPLIES, f"{name} {child} {posix.waitpid(child, 0)[1]}\n".encode())
+    posix._exit(0)
+
+
+def has_children() -> bool:
+    try:
+        posix.waitid(posix.P_ALL, 0, posix.WEXITED | posix.WNOHANG | posix.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True
