@@ -9,6 +9,7 @@ import (
 	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/internal/target/python"
 	"github.com/govgrind/govgrind/internal/valgrind"
+	"github.com/govgrind/govgrind/result"
 )
 
 // outsideRow holds what ran outside Python's functions: start-up, shutdown and other programs.
@@ -36,7 +37,7 @@ func (c *counter) addFrames(ctx context.Context, tree *python.CallTree, events [
 	}
 	vg, err := c.ws.Valgrind.NewRun(c.ws.Temp, valgrind.Program{
 		Args: c.program.launch(c.Args), Env: injection.Apply(c.countedEnv()), Dir: c.ws.Dir,
-		Flags: append(python.FrameFlags(), c.boundaries()...), Followed: true,
+		Flags: python.FrameFlags(), Followed: true,
 	})
 	if err != nil {
 		return err
@@ -59,4 +60,13 @@ func (c *counter) addFrames(ctx context.Context, tree *python.CallTree, events [
 		}
 	}
 	return nil
+}
+
+// compilingWarnings warns that a count includes work which Python usually does only once.
+func (r *run) compilingWarnings() []result.Warning {
+	if !r.sightings.compilesPython {
+		return nil
+	}
+	return []result.Warning{result.Warningf("compiles-modules", "the count includes compiling Python source, as for a module "+
+		"without bytecode: to leave that out, run `python3 -m compileall` first, in `build` if you compare revisions")}
 }

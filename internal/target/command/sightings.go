@@ -16,6 +16,8 @@ type sightings struct {
 	seeded bool
 	// hardwareRandom says that C++'s random_device ran, which asks the processor.
 	hardwareRandom bool
+	// compilesPython says that CPython compiled source, as it does for a module without bytecode.
+	compilesPython bool
 	// underflow says that a call had a negative cost, as it does in a dump from within a signal handler.
 	underflow bool
 	// instructions is the total of the dumps before --only drops any.
@@ -46,6 +48,8 @@ func (s *sightings) readFunction(name string) {
 		s.seeded = true
 	case "std::random_device::_M_getval()":
 		s.hardwareRandom = true
+	case "Py_CompileStringObject":
+		s.compilesPython = true
 	}
 }
 

@@ -41,7 +41,7 @@ func (in *Injection) Apply(env []string) (changed []string) {
 			path += ":" + old
 		}
 	}
-	return append(changed, path)
+	return append(changed, path, "LD_BIND_NOW=1") // callgrind aborts if it skips the lookup of a symbol
 }
 
 // Stubs returns the stubs of a process once all have ended, and whether any Python named its functions.

@@ -8,6 +8,7 @@ import sys
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
 SERIALS = 512
+DUMP, ZERO = 0x43540000, 0x43540001
 
 
 def claim_serial():  # type: () -> int | None
@@ -20,7 +21,23 @@ def claim_serial():  # type: () -> int | None
     return None
 
 
+def requester():  # type: () -> Callable[[int], object]
+    """Returns a function that makes a client request. It does without the harness's modules, whose loading would count."""
+    import _ctypes
+    import mmap
+
+    page = mmap.mmap(-1, mmap.PAGESIZE, mmap.MAP_PRIVATE, mmap.PROT_READ | mmap.PROT_WRITE | mmap.PROT_EXEC)
+    page.write(bytes.fromhex("4889f8 31d2 48c1c703 48c1c70d 48c1c73d 48c1c733 4887db c3"))  # mov rax, rdi; request; ret
+    byte = type("Byte", (_ctypes._SimpleCData,), {"_type_": "b"})  # type: Any
+    function = type("Function", (_ctypes.CFuncPtr,), {"_flags_": _ctypes.FUNCFLAG_PYTHONAPI | 1, "_restype_": None})
+    send = function(_ctypes.addressof(byte.from_buffer(page)))
+    send.page = page
+    return lambda code: send(code.to_bytes(48, "little"))
+
+
 def record(serial):  # type: (int) -> None
+    request = requester()
+    request(DUMP)
     import atexit
 
     from govgrind_frames import Frames
@@ -29,9 +46,11 @@ def record(serial):  # type: (int) -> None
         frames = Frames(wanted.read() == "allocator", serial)
 
     def write_names():  # type: () -> None
+        request(DUMP)
         path = ".".join((FOLDER + "/names", str(os.getpid()), str(serial)))
         with open(path, "w", encoding="utf-8", errors="backslashreplace") as names:
             names.write(frames.names())
+        request(ZERO)
 
     def naming_first(end):  # type: (Callable[..., object]) -> Callable[..., object]
         return lambda *args, **kwargs: (write_names(), end(*args, **kwargs))
@@ -39,6 +58,8 @@ def record(serial):  # type: (int) -> None
     atexit.register(write_names)
     for name in "_exit", "execv", "execve":  # these run no exit handlers
         setattr(os, name, naming_first(getattr(os, name)))
+    os.register_at_fork(after_in_child=lambda: request(ZERO))  # a child starts with a copy of its parent's counts
+    request(ZERO)
 
 
 def main():  # type: () -> None
@@ -57,6 +78,6 @@ def main():  # type: () -> None
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Callable  # noqa: F401
+    from typing import Any, Callable  # noqa: F401
 
 main()
