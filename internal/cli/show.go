@@ -17,7 +17,7 @@ func (a *app) showVerb() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show [flags] [INPUT...]",
 		Short: "Print a result or any callgrind profile",
-		Long:  "Show prints the total and the functions that cost most. It sums several callgrind files,\n" +
+		Long: "Show prints the total and the functions that cost most. It sums several callgrind files,\n" +
 			"such as those of one run's processes.\n\n" + inputHelp,
 		Example: `  govgrind show callgrind.out.12345
   govgrind show a.gvg --inclusive --top 40

@@ -72,6 +72,9 @@ func diagnose(log string) string {
 	return ""
 }
 
+// AbortedOnSignal reports whether callgrind gave up because it lost track of a signal handler.
+func (r *Run) AbortedOnSignal() bool { return signalAbort.MatchString(r.log()) }
+
 // checkSpace returns an error that names the temporary folder if nothing more can be written to dir.
 func checkSpace(dir string) error {
 	probe := filepath.Join(dir, "probe")

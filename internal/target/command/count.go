@@ -26,6 +26,8 @@ type counter struct {
 	remedies valgrind.Remedies
 	// wide says that the command starts processes in a way that needs more boundaries.
 	wide bool
+	// mishaps is how often callgrind has aborted on a signal in a Go program.
+	mishaps int
 }
 
 // A run is one execution of the command under callgrind.
@@ -101,6 +103,12 @@ func (c *counter) try(ctx context.Context, output io.Writer) (r *run, trouble st
 	}
 	if c.remedies, trouble = vg.Remedy(); trouble == "" && err == nil && !c.wide && widerHelps(r) {
 		c.wide, trouble = true, "it starts processes in an unusual way"
+	}
+	// Whether callgrind survives Go's handler depends on where that run has put the goroutine's stack.
+	const mostMishaps = 5
+	if trouble == "" && c.program.isGo && vg.AbortedOnSignal() && c.mishaps < mostMishaps {
+		c.mishaps++
+		trouble = "callgrind aborted on a signal, which in a Go program is a matter of chance"
 	}
 	return r, trouble, err
 }

@@ -15,7 +15,8 @@ const (
 	// longestRecount is the longest run that is repeated unasked.
 	longestRecount = 10 * time.Second
 	// joinCost bounds how much the cost of waiting for a thread varies with whether it has ended.
-	joinCost = 500
+	// Musl spins for a while before it sleeps.
+	joinCost = 2000
 
 	jemallocPin = "dirty_decay_ms:-1,muzzy_decay_ms:-1"
 )
