@@ -189,8 +189,9 @@ func (c *counter) collect(vg *valgrind.Run, r *run, only *only) error {
 			c.ws.Valgrind.Version, filepath.Base(object)))
 	}
 	if c.program.steersCallgrind {
-		r.Warnings = append(r.Warnings, result.Warningf("client-requests", "the program has requests for callgrind, which can turn "+
-			"counting off or reset it, so this may not be its whole count: to count the regions that it marks, use --regions"))
+		r.Warnings = append(r.Warnings, result.Warningf("client-requests", "the program has requests for callgrind, "+
+			"which can turn counting off or reset it, so this may not be its whole count: "+
+			"to count the regions that it marks, use --regions"))
 	}
 	return only.check(r)
 }
