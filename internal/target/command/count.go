@@ -181,7 +181,8 @@ func (c *counter) collect(vg *valgrind.Run, r *run, only *only) error {
 	if warning, broken := brokenCalls(r, dumps); broken {
 		r.ExclusiveOnly, r.Warnings = true, append(r.Warnings, warning...)
 	}
-	r.Warnings = slices.Concat(r.Warnings, vg.Warnings(vg.Cmd.Process.Pid), target.PymallocWarnings(r.Objects), r.compilingWarnings())
+	r.Warnings = slices.Concat(r.Warnings, vg.Warnings(vg.Cmd.Process.Pid), target.PymallocWarnings(r.Objects),
+		r.compilingWarnings())
 	for _, object := range c.remedies.Unreadable {
 		r.Warnings = append(r.Warnings, result.Warningf(target.UnreadableDebugInfo,
 			"valgrind %s cannot read the debug information of %s, so the count is right but its files and lines are missing: "+
