@@ -90,6 +90,8 @@ type CPP struct {
 	Stmt string
 	// Setup runs once before, in the same function, and is not measured.
 	Setup string
+	// SetupEach runs before each iteration, and is not measured.
+	SetupEach string
 	// GlobalSetup stands outside any function: includes, types and helpers.
 	GlobalSetup string
 	// Compiler defaults to c++, or cc for C.
@@ -108,7 +110,7 @@ func (c C) plan() plan.Target { return CPP(c).planAs(cxx.C) }
 
 func (c CPP) planAs(kind *target.Kind) plan.Target {
 	return plan.Target{Labels: c.Labels, Kind: kind, Spec: &cxx.Spec{
-		Kind: kind.Name, Stmt: c.Stmt, Setup: c.Setup, GlobalSetup: c.GlobalSetup,
+		Kind: kind.Name, Stmt: c.Stmt, Setup: c.Setup, SetupEach: c.SetupEach, GlobalSetup: c.GlobalSetup,
 		Compiler: c.Compiler, CFlags: c.CFlags, LDFlags: c.LDFlags,
 	}}
 }

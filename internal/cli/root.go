@@ -116,7 +116,7 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(verb)
 		}
 	}
-	root.AddCommand(a.doctorVerb())
+	root.AddCommand(a.doctorVerb(), a.serveVerb())
 	return root
 }
 

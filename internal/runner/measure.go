@@ -97,11 +97,11 @@ func (m measurement) measure(ctx context.Context) (results []*result.Result, err
 
 // withCounter prepares the task's targets for counting, and calls use while their workspace is open.
 func (m measurement) withCounter(ctx context.Context, use func(*counting.Counter, []subject)) error {
-	ws, err := target.NewWorkspace(m.task.Settings, output{m.Runner}, m.progress)
+	ws, release, err := m.workspace()
 	if err != nil {
 		return err
 	}
-	defer ws.Close()
+	defer release()
 	counter, err := counting.New(ctx, ws, m.task.Counting, m.guard)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -29,6 +30,9 @@ type Runner struct {
 	Jobs int
 	// CheckOnly makes Run do the checks and measure nothing.
 	CheckOnly bool
+	// KeepAlive lets a count use the workspace of the one before, with its running interpreters, if
+	// their settings are the same. Tasks must then be measured one at a time.
+	KeepAlive bool
 	// AnalysisDir is where hooks make their folder. The default is the current folder.
 	AnalysisDir string
 
@@ -47,10 +51,11 @@ type Runner struct {
 	// mu guards the callbacks and the store.
 	mu    sync.Mutex
 	store store
+	kept  keptWorkspaces
 }
 
 // Close removes the profiles of the results that Run and RunTasks returned.
-func (r *Runner) Close() error { return r.store.close() }
+func (r *Runner) Close() error { return errors.Join(r.kept.close(), r.store.close()) }
 
 // Run builds and measures a plan in the user's tree. A case that fails has its Error set, and the
 // others go on. If the context ends, Run returns the finished results with the context's cause.

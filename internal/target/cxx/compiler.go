@@ -43,7 +43,7 @@ type compiler struct {
 }
 
 // code is the user's part of a program.
-type code struct{ globalSetup, setup, statement string }
+type code struct{ globalSetup, setup, setupEach, statement string }
 
 var linkerInput = regexp.MustCompile(`^(-l.+|[^-].*\.(c|cc|cpp|cxx|s|S|o|a|so))$`)
 
@@ -107,6 +107,9 @@ func (cc *compiler) build(ctx context.Context, c code, ldflags []string) (string
 	dir := filepath.Join(root, "harness")
 	// The last semicolon is optional. It gets a line of its own, in case the code ends in a comment.
 	parts := map[string]string{"global-setup": c.globalSetup, "setup": c.setup + "\n;", "statement": c.statement + "\n;"}
+	if parts["setup-each"], parts["options.h"] = c.setupEach+"\n;", ""; c.setupEach != "" {
+		parts["options.h"] = "#define GOVGRIND_SETUP_EACH"
+	}
 	for name, text := range parts {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text+"\n"), 0o600); err != nil {
 			return "", err

@@ -28,6 +28,7 @@ type Spec struct {
 	Kind        result.Kind
 	Stmt        string
 	Setup       string
+	SetupEach   string
 	GlobalSetup string
 	Compiler    string
 	CFlags      []string
@@ -36,7 +37,9 @@ type Spec struct {
 
 type snippet struct {
 	*compiler
-	program  string
+	program string
+	// empty is the code of the baseline.
+	empty    code
 	warnings []result.Warning
 }
 
@@ -50,11 +53,14 @@ func (t Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case,
 		return nil, err
 	}
 	ws.Progress("compiling")
-	program, err := cc.build(ctx, code{t.GlobalSetup, t.Setup, t.Stmt}, append(inputs, t.LDFlags...))
+	program, err := cc.build(ctx, code{t.GlobalSetup, t.Setup, t.SetupEach, t.Stmt}, append(inputs, t.LDFlags...))
 	if err != nil {
 		return nil, err
 	}
 	s := &snippet{compiler: cc, program: program}
+	if t.SetupEach != "" {
+		s.empty.setupEach = ";"
+	}
 	if runtime.GOARCH != "amd64" {
 		s.warnings = append(s.warnings, result.Warningf("untested-platform", "the C and C++ harness has been tested on x86-64 only"))
 	}
@@ -68,7 +74,7 @@ func (t Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case,
 
 func (s *snippet) Describe() target.Description {
 	return target.Description{
-		Harness: true, Baseline: s.identity, Warnings: s.warnings,
+		Harness: true, Baseline: s.identity + s.empty.setupEach, Warnings: s.warnings,
 		Toolchain: map[string]string{"compiler": s.version, "cflags": strings.Join(s.flags, " ")},
 	}
 }
@@ -98,7 +104,7 @@ func (s *snippet) Count(ctx context.Context, job target.Job) (recording *target.
 		warmup = defaultWarmup
 	}
 	if job.Baseline {
-		if program, err = s.build(ctx, code{}, nil); err != nil {
+		if program, err = s.build(ctx, s.empty, nil); err != nil {
 			return nil, err
 		}
 	}

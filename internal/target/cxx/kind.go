@@ -32,6 +32,7 @@ func (t *Spec) Options() []option.Def {
 	return []option.Def{
 		option.Code(&t.Stmt, string(t.Kind), help).Subject(),
 		target.SetupOption(&t.Setup),
+		target.SetupEachOption(&t.SetupEach),
 		option.CodeLines(&t.GlobalSetup, "global-setup", "put `CODE` outside any function, such as includes"),
 		option.Path(&t.Compiler, "compiler", "use the compiler at `PATH` (default cc or c++)"),
 		option.Words(&t.CFlags, "cflags", "give the compiler `FLAGS`, which follow -O2 -g"),

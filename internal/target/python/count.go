@@ -12,6 +12,9 @@ import (
 	"github.com/govgrind/govgrind/result"
 )
 
+// PreloadVariable names modules, with commas between, that are imported once for all statements.
+const PreloadVariable = "GOVGRIND_PRELOAD"
+
 // stopLimit is how long a process that the user's code left running may hold the output open.
 const stopLimit = time.Second
 
@@ -69,12 +72,12 @@ func (s *snippet) CountFrames(ctx context.Context, number int64, events []string
 func (s *snippet) service(ctx context.Context) (*Service, error) {
 	type key struct{ *Interpreter }
 	return target.Shared(s.ws, key{s.Interpreter}, func() (*Service, error) {
-		service, err := s.NewService(s.ws.Output, "govgrind_count")
+		service, err := s.NewService(s.ws.Output, "govgrind_count", s.searchPath)
 		if err != nil {
 			return nil, err
 		}
 		// Natively and without requests, the server only compiles the modules that it needs.
-		if _, err := proc.Output(ctx, s.Command("govgrind_count")); err != nil {
+		if _, err := proc.Output(ctx, s.Command("govgrind_count", string(Native), s.searchPath)); err != nil {
 			return nil, fmt.Errorf("%s cannot run the harness, which needs its module ctypes: %w", s.executable, err)
 		}
 		return service, nil
@@ -97,6 +100,13 @@ func (s *snippet) warmup(number int64) int64 {
 
 // rehearse runs the case once natively: see govgrind_rehearse.py.
 func (s *snippet) rehearse(ctx context.Context) error {
+	if s.env[PreloadVariable] != "" { // a new process would import those modules again
+		service, err := s.service(ctx)
+		if err == nil {
+			_, err = service.Run(ctx, Native, Request{Number: 1, Fields: s.fields(s.code)})
+		}
+		return err
+	}
 	name, err := s.Submit(Request{Number: 1, Fields: s.fields(s.code)})
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@
 #include "native.h"
 
 /* Callgrind's client requests. Making them here spares the user valgrind's headers. */
-enum { DUMP = 0x43540000, ZERO = 0x43540001, START = 0x43540004, STOP = 0x43540005 };
+enum { DUMP = 0x43540000, ZERO = 0x43540001, TOGGLE = 0x43540002, START = 0x43540004, STOP = 0x43540005 };
 
 static inline __attribute__((always_inline)) void request(unsigned long code) {
   volatile unsigned long args[6] = {0, 0, 0, 0, 0, 0};
@@ -68,6 +68,20 @@ __attribute__((noinline)) void govgrind_stop(void) {
     native_stop();
   else if (phase == COUNTING)
     request(DUMP);
+}
+
+__attribute__((noinline)) void govgrind_pause(void) {
+  if (phase == NATIVE)
+    native_started -= native_now(1);
+  else
+    request(TOGGLE);
+}
+
+__attribute__((noinline)) void govgrind_resume(void) {
+  if (phase == NATIVE)
+    native_started += native_now(0);
+  else
+    request(TOGGLE);
 }
 
 int main(int argc, char **argv) {

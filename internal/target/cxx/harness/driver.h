@@ -8,6 +8,9 @@ unsigned long govgrind_next(void);
 /* These two enclose a batch. */
 void govgrind_start(void);
 void govgrind_stop(void);
+/* These two enclose a part of a batch that is not measured. */
+void govgrind_pause(void);
+void govgrind_resume(void);
 
 /* Runs the setup, then every batch. */
 void govgrind_statement(void);

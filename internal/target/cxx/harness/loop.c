@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "driver.h"
+#include "options.h"
 
 #ifdef __cplusplus
 #include <algorithm>
@@ -47,8 +48,18 @@ __attribute__((always_inline)) inline typename std::enable_if<!std::is_scalar<T>
   while (--govgrind_turns);                                   \
   govgrind_stop();
 
+#ifdef GOVGRIND_SETUP_EACH
+#define GOVGRIND_PAUSE govgrind_pause();
+#define GOVGRIND_RESUME govgrind_resume();
+#else
+#define GOVGRIND_PAUSE
+#define GOVGRIND_RESUME
+#endif
+
 void govgrind_empty(unsigned long govgrind_turns) {
   GOVGRIND_LOOP_BEGIN
+  GOVGRIND_PAUSE
+  GOVGRIND_RESUME
   GOVGRIND_LOOP_END
 }
 
@@ -59,6 +70,9 @@ void govgrind_statement(void) {
 #ifdef __cplusplus
   auto govgrind_body = [&]() __attribute__((always_inline)) {
     do {
+      GOVGRIND_PAUSE
+#include "setup-each"
+      GOVGRIND_RESUME
 #include "statement"
     } while (0);
   };
@@ -78,6 +92,9 @@ void govgrind_statement(void) {
     while ((govgrind_turns = govgrind_next())) {
       GOVGRIND_LOOP_BEGIN
       do {
+      GOVGRIND_PAUSE
+#include "setup-each"
+      GOVGRIND_RESUME
 #include "statement"
       } while (0);
       GOVGRIND_LOOP_END

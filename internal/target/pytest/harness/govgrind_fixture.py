@@ -66,7 +66,8 @@ class BenchmarkFixture:
     def __init__(self, node: Any, measure: Callable[[Subject], None]) -> None:
         self.name, self.fullname, self.group = node.name, node.nodeid, group_of(node) or None
         callspec = getattr(node, "callspec", None)
-        self.param, self.params = (callspec.id, callspec.params) if callspec else (None, None)
+        self.param: str | None = getattr(callspec, "id", None)
+        self.params: dict[str, Any] | None = getattr(callspec, "params", None)
         self.extra_info: dict[str, Any] = {}
         self._measure = measure
 

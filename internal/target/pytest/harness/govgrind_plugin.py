@@ -10,7 +10,7 @@ import time
 import traceback
 from inspect import iscoroutinefunction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Callable, Iterator, NoReturn
+from typing import TYPE_CHECKING, Any, Callable, NoReturn
 
 import govgrind_native
 import pytest
@@ -99,7 +99,7 @@ class Plugin:
 
     def work(self, name: str) -> NoReturn:
         request = self.request = Request(name)
-        action, subject, *more = *request.fields, ""
+        action, subject, long = [*request.fields, "", ""][:3]
         try:
             if action == "list":
                 request.reply("list", json.dumps(self.listing()))
@@ -107,7 +107,7 @@ class Plugin:
                 self.count_empty(subject)
             elif action != "wait":
                 if action == "count":
-                    self.start_count(long=int(more[0]))
+                    self.start_count(int(long))
                 else:
                     self.action = self.rehearse
                 verdict, explanation = self.run(subject)

@@ -10,6 +10,7 @@ import re
 import time
 import warnings
 from pathlib import Path
+from typing import Iterator
 
 from govgrind_fixture import Subject
 
@@ -19,8 +20,8 @@ def exercise() -> None:
         def __init__(self, *items: object, **named: object) -> None:
             self.items = {str(item): [item] for item in (*items, *named.items())}
 
-        @contextlib.contextmanager  # type: ignore[arg-type]
-        def entered(self):  # type: ignore[no-untyped-def]
+        @contextlib.contextmanager
+        def entered(self) -> Iterator[list[str]]:
             yield sorted(set(self.items), key=len)
 
     def work(text: str, number: float = 1.5) -> object:

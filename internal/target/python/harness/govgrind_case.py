@@ -23,8 +23,10 @@ class Case(Request):
         self.note = ""
         self.own_path = sys.path[:]
         self.boot = sys.modules["__main__"]  # it owns the importer, and is about to be replaced
-        self.stmt, self.setup, self.setup_each, self.script, self.globals, self.pickle = self.fields[:6]
-        self.search_path, self.childrens_path, self.empty_shape = self.fields[6:]
+        fields = self.fields
+        self.stmt, self.setup, self.setup_each = fields[0], fields[1], fields[2]
+        self.script, self.globals, self.pickle = fields[3], fields[4], fields[5]
+        self.search_path, self.childrens_path, self.empty_shape = fields[6], fields[7], fields[8]
 
     def set_up(self, after_import: Hooks, pauses: Pauses) -> Loop:
         """Runs the setup in a new __main__, where pickles look for their classes."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import posix
 import sys
 
 from govgrind_case import Case
@@ -75,15 +76,33 @@ def count_case(case: Case, after_import: Hooks, meter: Meter) -> None:
         case.reply("threads", "yes")
 
 
+def preload(search_path: str) -> None:
+    """Imports the modules that every child would otherwise import for itself."""
+    names = posix.environ.get(b"GOVGRIND_PRELOAD")
+    if names:
+        own_path = sys.path[:]
+        sys.path[:0] = filter(None, search_path.split(":"))
+        for name in names.decode().split(","):
+            __import__(name)
+        sys.path[:] = own_path
+        gc.collect()
+        gc.freeze()  # so that a child's collections need not visit them
+
+
 def main(after_import: Hooks) -> None:
     def work(name: str) -> NoReturn:
         case = Case(name)
         try:
-            count_case(case, after_import, meter)
+            if mode == "native":
+                case.set_up(after_import, (bool, bool)).run(1)
+            else:
+                count_case(case, after_import, meter)
         except BaseException as error:
             case.fail(error)
         leave(0)
 
+    mode, search_path = sys.argv[3:]
+    preload(search_path)
     meter = Meter()
     empty_loop("", (bool, bool)).run(1)  # valgrind translates the compiler once, here, and not in each child
     gc.collect()

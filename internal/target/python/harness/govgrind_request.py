@@ -28,9 +28,9 @@ class Request:
     def __init__(self, name: str) -> None:
         self.path = SHARED + "/" + name
         with open(self.path, "rb", buffering=0) as file:
-            fields = file.read().decode("utf-8", "surrogateescape").split("\0")
-        self.threads, self.number, self.warmup, self.layout, self.frames = fields[:5]
-        self.fields = fields[5:]
+            fields: list[str] = file.read().decode("utf-8", "surrogateescape").split("\0")
+        self.threads, self.number, self.warmup = fields[0], fields[1], fields[2]
+        self.layout, self.frames, self.fields = fields[3], fields[4], fields[5:]
 
     def reply(self, kind: str, text: str) -> None:
         with open(self.path + "." + kind, "w", encoding="utf-8", errors="backslashreplace") as file:

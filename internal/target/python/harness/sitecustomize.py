@@ -22,7 +22,7 @@ def claim_serial():  # type: () -> int | None
 
 
 def requester():  # type: () -> Callable[[int], object]
-    """Returns a function that makes a client request. It does without the harness's modules, whose loading would count."""
+    """Returns a function that makes a client request. Loading the harness's modules first would be counted."""
     import _ctypes
     import mmap
 
@@ -53,7 +53,11 @@ def record(serial):  # type: (int) -> None
         request(ZERO)
 
     def naming_first(end):  # type: (Callable[..., object]) -> Callable[..., object]
-        return lambda *args, **kwargs: (write_names(), end(*args, **kwargs))
+        def ending(*args, **kwargs):  # type: (object, object) -> object
+            write_names()
+            return end(*args, **kwargs)
+
+        return ending
 
     atexit.register(write_names)
     for name in "_exit", "execv", "execve":  # these run no exit handlers
