@@ -44,6 +44,10 @@ type Options struct {
 	// Calls fills the Callers and Callees of each row.
 	Calls   bool
 	Renames []Rename
+	// OldSource and NewSource give each side's source files. With them, a regression gets its Causes.
+	OldSource, NewSource Source
+	// Lines fills the Lines of each comparison.
+	Lines bool
 	// Limits returns the limits of a case. Nil means that no case has any.
 	Limits func(*result.Result) []Limit
 	// AllowRemoved lets a case that has limits be missing from the new side, or skipped there.
@@ -79,8 +83,14 @@ type Comparison struct {
 	Limits   []Verdict `json:"limits,omitempty"`
 	// Functions lists those that changed, the largest change first, whatever its sign.
 	// Those that moved only by layout come last.
-	Functions []Row    `json:"functions"`
-	Warnings  []string `json:"warnings"`
+	Functions []Row `json:"functions"`
+	// Lines lists the source lines whose own count changed, the largest change first, on request.
+	// Their deltas sum to Delta.
+	Lines []Line `json:"lines,omitzero"`
+	// Causes are the few lines of the project that lie behind a regression. Their counts include their calls to
+	// code outside the project, and for an edited line all its calls. They are of Work if Ir is compared.
+	Causes   []Line   `json:"causes,omitempty"`
+	Warnings []string `json:"warnings"`
 	// WarningCodes holds the code of each of Warnings, in the same order.
 	WarningCodes []string `json:"warning_codes,omitempty"`
 	// Error says why the case could not be compared or judged. Such a case has not passed.
@@ -173,7 +183,10 @@ func (c *Comparison) fill(older, newer *result.Result, limits []Limit, opts Opti
 		return nil, fmt.Errorf("the sides share no measurement: on the old side %s, and on the new side %s",
 			measured([]*result.Result{older}), measured([]*result.Result{newer}))
 	}
-	return c.judge(older, newer, limits, scaling)
+	if unused, err = c.judge(older, newer, limits, scaling); err == nil && c.Delta != nil {
+		err = c.compareLines(older, newer, scaling, opts)
+	}
+	return unused, err
 }
 
 func (c *Comparison) fillOneSide(older, newer *result.Result, limited bool, opts Options) error {

@@ -25,6 +25,9 @@ type Options struct {
 	// package diff matches them, after Renames.
 	Base    []*result.Result
 	Renames []diff.Rename
+	// OldSource and NewSource give the source files of Base and of the results. Without both texts of a
+	// file, a comparison has no line numbers in it.
+	OldSource, NewSource diff.Source
 	// Event is the one that Folded holds and that Pprof shows first. Empty means Ir, or else the first.
 	Event string
 }
@@ -89,7 +92,7 @@ func (e *exporter) counted() ([]cases.Case, error) {
 }
 
 func (e *exporter) load(c cases.Case, opts callgrind.Options) (*cases.Profile, error) {
-	p, err := c.Profile(opts, e.Renames...)
+	p, err := c.Profile(opts, cases.Matching{Renames: e.Renames, OldSource: e.OldSource, NewSource: e.NewSource})
 	if err != nil {
 		return nil, err
 	}

@@ -22,6 +22,9 @@ func (e *exporter) pprof() error {
 	if err != nil {
 		return err
 	}
+	for _, warning := range p.LineWarnings(event) {
+		e.warn("%s", warning.Text)
+	}
 	stacks := e.fit(p, event)
 	samples := stacks.Samples()
 	e.warnOfNegatives(p, "they are kept, but pprof adds their magnitudes to the total in its heading", columns(p)...)

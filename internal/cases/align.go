@@ -1,60 +1,32 @@
 package cases
 
 import (
-	"maps"
 	"path"
 	"slices"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/lines"
+	"github.com/govgrind/govgrind/internal/scale"
+	"github.com/govgrind/govgrind/result"
 )
 
-// A body is the lines of one function in one file, on both sides of a comparison.
-type body struct {
-	// file is the new side's path.
-	file     string
-	old, new map[int]int64
-	// moved gives the new number of each old line.
-	moved map[int]int
-}
-
-// alignLines moves the base's lines and call sites to where they now stand. An edit shifts every
-// line below it, and each of those would otherwise look changed.
+// alignLines moves the base's lines and call sites to where they now stand, since an edit shifts every
+// line below it. A line that was removed gets the number 0. So do the lines of both sides in a file that
+// cannot be matched, or they would show changes that may not be theirs.
 func (p *Profile) alignLines() {
-	event, _ := p.Event("") // the empty name always fits
-	type key struct {
-		row  int
-		file string
-	}
-	// A joined profile keeps the two sides' lines apart, each with zeros for the other.
-	isOld := func(cost callgrind.Cost) bool {
-		return !slices.ContainsFunc(cost[:len(p.Names)], func(count int64) bool { return count != 0 })
-	}
-	bodies := map[key]*body{}
-	for _, node := range p.Nodes {
-		for _, line := range node.Lines {
-			k := key{node.Row, path.Base(line.File)}
-			if bodies[k] == nil {
-				bodies[k] = &body{old: map[int]int64{}, new: map[int]int64{}}
-			}
-			if b := bodies[k]; isOld(line.Cost) {
-				b.old[line.Line] += line.Cost[p.Base(event)]
-			} else {
-				b.new[line.Line], b.file = b.new[line.Line]+line.Cost[event], line.File
-			}
+	move := func(row int, file *string, number *int, cost callgrind.Cost) {
+		// A joined profile keeps the two sides' lines apart, each with zeros for the other.
+		side := scale.Old
+		if slices.ContainsFunc(cost[:len(p.Names)], func(count int64) bool { return count != 0 }) {
+			side = scale.New
 		}
-	}
-	for _, b := range bodies {
-		b.align()
-	}
-	move := func(row int, file *string, line *int, cost callgrind.Cost) {
-		if !isOld(cost) {
-			return
-		}
-		// A function that is gone has no lines in the new source.
-		if b := bodies[key{row, path.Base(*file)}]; b == nil || b.file == "" {
-			*line = 0
+		if line := p.Changes.At(side, *file, *number); line != nil {
+			*file, *number = line.File.Recorded, line.Numbers[scale.New]
 		} else {
-			*file, *line = b.file, max(b.moved[*line], 0)
+			*number = 0
+			if own := p.Rows[row].File; path.Base(own) == path.Base(*file) {
+				*file = own // the base may have been built in another folder
+			}
 		}
 	}
 	for _, node := range p.Nodes {
@@ -67,44 +39,19 @@ func (p *Profile) alignLines() {
 	}
 }
 
-// align supposes one edit within the body: the lines above it move as the first line did, or not
-// at all, and those below as the last line did. It takes the split under which most lines agree.
-func (b *body) align() {
-	delete(b.old, 0) // not a line
-	delete(b.new, 0)
-	old, now := slices.Sorted(maps.Keys(b.old)), slices.Sorted(maps.Keys(b.new))
-	if len(old) == 0 || len(now) == 0 {
-		return
-	}
-	agreement := func(line, shift int) int {
-		switch count, ok := b.new[line+shift]; {
-		case !ok:
-			return 0
-		case count != b.old[line]:
-			return 1
-		}
-		return 3
-	}
-	below := now[len(now)-1] - old[len(old)-1]
-	best, above, split := -1, 0, 0
-	for _, shift := range []int{0, now[0] - old[0]} {
-		score := 0
-		for _, line := range old {
-			score += agreement(line, shift)
-		}
-		for i := len(old); i >= 0; i-- {
-			if score > best {
-				best, above, split = score, shift, i
-			}
-			if i > 0 {
-				score += agreement(old[i-1], below) - agreement(old[i-1], shift)
+// LineWarnings says if a function that changed in an event lies in a file whose lines cannot be matched.
+func (p *Profile) LineWarnings(event int) []result.Warning {
+	var file string
+	var most int64
+	for _, row := range p.Rows {
+		if p.Changes != nil && row.Exclusive != nil && slices.Contains(p.Changes.Unmatched, row.File) {
+			if change := row.Exclusive[event] - row.Exclusive[p.Base(event)]; max(change, -change) > most {
+				file, most = row.File, max(change, -change)
 			}
 		}
 	}
-	b.moved = map[int]int{}
-	for i, line := range old {
-		if b.moved[line] = line + above; i >= split {
-			b.moved[line] = line + below
-		}
+	if file == "" {
+		return nil
 	}
+	return []result.Warning{lines.UnmatchedWarning(file)}
 }

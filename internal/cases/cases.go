@@ -71,6 +71,26 @@ func Named(results []*result.Result, name string) (named []*result.Result, err e
 	return named, err
 }
 
+// CompareNamed compares one result of each side, chosen by name, however their identities differ.
+// It also returns the two.
+func CompareNamed(sides [2][]*result.Result, names [2]string, opts diff.Options) (
+	comparisons []*diff.Comparison, chosen [2][]*result.Result, err error,
+) {
+	for side, name := range names {
+		list, err := List(sides[side], nil, name)
+		if err != nil {
+			return nil, chosen, err
+		} else if len(list) > 1 {
+			return nil, chosen, fmt.Errorf("%q could be any of these, so give its whole title:%s", name, Titles(list))
+		}
+		chosen[side] = []*result.Result{list[0].New}
+	}
+	older := *chosen[0][0]
+	older.Kind = "" // a result of no kind has no identity to compare, and pairs with any single one
+	comparisons, err = diff.Compare([]*result.Result{&older}, chosen[1], opts)
+	return comparisons, chosen, err
+}
+
 // Titles lists cases for a message, each on a line of its own.
 func Titles(list []Case) string {
 	var titles strings.Builder

@@ -7,6 +7,7 @@ import (
 	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/diff"
 	"github.com/govgrind/govgrind/internal/events"
+	"github.com/govgrind/govgrind/internal/lines"
 	"github.com/govgrind/govgrind/internal/scale"
 	"github.com/govgrind/govgrind/internal/stack"
 )
@@ -22,10 +23,19 @@ type Profile struct {
 	Number int64
 	// Notes says what was done to make the sides comparable.
 	Notes []string
+	// Changes holds the matched lines of a comparison that was read with its lines, in the events of Names.
+	Changes *lines.Changes
+}
+
+// Matching says how a case is matched with its base.
+type Matching struct {
+	Renames []diff.Rename
+	// Without OldSource and NewSource, no lines match.
+	OldSource, NewSource diff.Source
 }
 
 // Profile reads the counts of a case. If it has a base, functions are matched as diff matches them.
-func (c Case) Profile(opts callgrind.Options, renames ...diff.Rename) (*Profile, error) {
+func (c Case) Profile(opts callgrind.Options, matching Matching) (*Profile, error) {
 	if c.Old != nil && c.Old.HasPythonFrames() != c.New.HasPythonFrames() {
 		c.Old, c.New = c.Old.Native(), c.New.Native()
 	}
@@ -40,7 +50,8 @@ func (c Case) Profile(opts callgrind.Options, renames ...diff.Rename) (*Profile,
 	if err != nil {
 		return nil, err
 	}
-	joined, err := stack.Join(diff.Match(before, after, renames...))
+	before, after = diff.Match(before, after, matching.Renames...)
+	joined, err := stack.Join(before, after)
 	if err != nil {
 		return nil, err
 	}
@@ -51,10 +62,15 @@ func (c Case) Profile(opts callgrind.Options, renames ...diff.Rename) (*Profile,
 	if stack.HasInclusive(before) != stack.HasInclusive(after) {
 		p.Notes = append(p.Notes, "only one side has a call graph, so the comparison has none")
 	}
-	if err := p.scale(c.Old.Number, c.New.Number); err != nil {
+	scaling, err := p.scale(c.Old.Number, c.New.Number)
+	if err != nil {
 		return nil, err
 	}
 	if opts.Lines {
+		p.Changes = lines.Compare([2]lines.Side{
+			{Profile: before, Source: matching.OldSource, Factor: scaling.Factors[scale.Old]},
+			{Profile: after, Source: matching.NewSource, Factor: scaling.Factors[scale.New]},
+		}, p.Names, nil)
 		p.alignLines()
 	}
 	return p, nil
@@ -70,10 +86,10 @@ func (p *Profile) Event(name string) (int, error) {
 }
 
 // scale brings both sides to one number of iterations.
-func (p *Profile) scale(before, after int64) error {
+func (p *Profile) scale(before, after int64) (scale.Scale, error) {
 	scaling, err := scale.Between(before, after)
 	if p.Number = scaling.Number; err != nil || before == after {
-		return err
+		return scaling, err
 	}
 	p.eachCost(func(cost callgrind.Cost) {
 		for column := 0; column < len(cost) && err == nil; column++ {
@@ -91,7 +107,7 @@ func (p *Profile) scale(before, after int64) error {
 	if warning, scaled := scaling.Warning(); scaled {
 		p.Notes = append(p.Notes, warning.Text)
 	}
-	return err
+	return scaling, err
 }
 
 func (p *Profile) eachCost(visit func(callgrind.Cost)) {

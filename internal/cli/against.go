@@ -69,7 +69,7 @@ func (f *againstFlags) check() error {
 	if f.rev == "" && f.flags.Changed("against") {
 		return usagef("--against is empty: name a revision, such as main")
 	}
-	for _, name := range []string{"limit", "allow-removed", "rename", "markdown", "build", "share", "old-output"} {
+	for _, name := range []string{"limit", "allow-removed", "rename", "lines", "markdown", "build", "share", "old-output"} {
 		if f.rev == "" && f.flags.Changed(name) {
 			return usagef("--%s needs something to compare with: give --against REV", name)
 		}
@@ -90,6 +90,8 @@ func (a *app) measureAgainst(ctx context.Context, r *runner.Runner, p *plan.Plan
 		return a.conclude(ctx, sides.New, err, f)
 	}
 	keepErr := cmp.Or(a.keepOld(ctx, sides, f), a.keepSuite(ctx, sides.New, f))
+	opts.OldSource = a.sourceInTree(ctx, sides, sides.Commit, "")
+	opts.NewSource = a.sourceInTree(ctx, sides, a.source.Commit, a.source.Hash)
 	comparisons, err := sides.Compare(opts)
 	if err != nil {
 		return a.failReport(f.against.diffFlags, err)
@@ -98,6 +100,11 @@ func (a *app) measureAgainst(ctx context.Context, r *runner.Runner, p *plan.Plan
 	a.warn(warningsOf(sides.New)...)
 	printErr := a.printComparisons(comparisons, append([]*result.Result{}, sides.New...), f.against.diffFlags, f.view)
 	return cmp.Or(keepErr, csvErr, printErr)
+}
+
+// sourceInTree returns the source files of one of the sides, which measured a commit with some changes.
+func (a *app) sourceInTree(ctx context.Context, sides *revision.Sides, commit, changes string) diff.Source {
+	return a.measuredSource(ctx, &result.Run{Created: time.Now(), Commit: commit, Changes: changes, Root: sides.Root}, "")
 }
 
 // keepOld keeps the revision's side. In the history it becomes @2, so that diff and view can show

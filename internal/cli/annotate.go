@@ -2,9 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"os"
+	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,7 +16,6 @@ import (
 	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/internal/annotate"
 	"github.com/govgrind/govgrind/internal/cases"
-	"github.com/govgrind/govgrind/internal/history"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -27,6 +28,7 @@ func (a *app) annotateVerb() *cobra.Command {
 			"calls that it makes. It takes the flags of callgrind_annotate.\n\n" + inputHelp,
 		Example: `  govgrind annotate callgrind.out.12345
   govgrind annotate a.gvg src/parse.c --auto=no --context=2
+  govgrind annotate b.gvg --base a.gvg
   govgrind annotate a.gvg --inclusive=yes --tree=both -I ~/src/cpython`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := flags.check(); err != nil {
@@ -40,12 +42,9 @@ func (a *app) annotateVerb() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			flags.Files, flags.Recorded = args[min(len(args), 1):], run.Created
-			if info, err := os.Stat(optional(args)); err == nil && run.Created.IsZero() {
-				flags.Recorded = info.ModTime()
-			}
-			if h, err := history.Open("."); err == nil {
-				flags.Code = h.Code(cmd.Context(), run)
+			flags.Files, flags.Recorded = args[min(len(args), 1):], recordedAt(run, optional(args))
+			if flags.Finder = *a.finder(cmd.Context(), run, flags.Include); flags.base != "" {
+				return a.annotateChange(cmd.Context(), run, flags)
 			}
 			failed := a.announce(results)
 			return cmp.Or(a.annotate(results, flags), failed)
@@ -78,17 +77,61 @@ func (a *app) annotate(results []*result.Result, flags annotateFlags) error {
 		annotation.Warn(r.CodedWarnings()...)
 		annotations = append(annotations, annotation)
 	}
-	if flags.json {
-		return a.printJSON(struct {
-			Version int                    `json:"version"`
-			Results []*annotate.Annotation `json:"results"`
-		}{jsonVersion, annotations})
+	return printEach(a, annotations, flags.json, func(annotation *annotate.Annotation, w io.Writer) error {
+		return annotation.WriteText(w, flags.shares)
+	})
+}
+
+// annotateChange prints the source of each case with its change since the base.
+func (a *app) annotateChange(ctx context.Context, run *result.Run, flags annotateFlags) error {
+	base, err := a.open(ctx, flags.base)
+	if err != nil {
+		return err
 	}
-	for i, annotation := range annotations {
+	list, err := cases.List(run.Results, base.Results, flags.name)
+	if err != nil {
+		return err
+	}
+	matching := cases.Matching{
+		OldSource: a.measuredSource(ctx, base, flags.base), NewSource: a.finder(ctx, run, nil).AsMeasured(flags.Recorded),
+	}
+	changes := []*annotate.Change{}
+	for _, c := range list {
+		if err := c.Uncounted(true); err != nil {
+			a.warn("left out: " + err.Error())
+			continue
+		}
+		c.Old, c.New = c.Old.Native(), c.New.Native() // Python's own functions have no lines
+		p, err := c.Profile(callgrind.Options{Lines: true}, matching)
+		if err != nil {
+			return err
+		}
+		change, err := annotate.NewChange(c, p, flags.Options)
+		if err != nil {
+			return err
+		}
+		a.warn(slices.Concat(p.Notes, change.Warnings)...)
+		changes = append(changes, change)
+	}
+	if len(changes) == 0 {
+		return errors.New("no case was counted on both sides")
+	}
+	return printEach(a, changes, flags.json, (*annotate.Change).WriteText)
+}
+
+// printEach prints items as the results of one JSON document, or as texts with an empty line between.
+func printEach[T any](a *app, items []T, asJSON bool, write func(T, io.Writer) error) error {
+	if asJSON {
+		return a.printJSON(struct {
+			Version int `json:"version"`
+			Results []T `json:"results"`
+		}{jsonVersion, items})
+	}
+	for i, item := range items {
 		if i > 0 {
 			fmt.Fprintln(a.stdout)
 		}
-		if err := annotation.WriteText(a.stdout, flags.shares); err != nil {
+		if err := write(item, a.stdout); err != nil {
 			return err
 		}
 	}
@@ -97,9 +140,9 @@ func (a *app) annotate(results []*result.Result, flags annotateFlags) error {
 
 type annotateFlags struct {
 	annotate.Options
-	name, threshold, tree string
-	sort                  []string
-	shares, gross, json   bool
+	name, threshold, tree, base string
+	sort                        []string
+	shares, gross, json         bool
 }
 
 func (f *annotateFlags) register(flags *pflag.FlagSet) {
@@ -117,6 +160,7 @@ func (f *annotateFlags) register(flags *pflag.FlagSet) {
 	choice(&f.Auto, "auto", true, "annotate the source of the listed functions")
 	flags.IntVar(&f.Context, "context", 8, "print `N` lines around those with counts")
 	flags.StringArrayVarP(&f.Include, "include", "I", nil, "search `DIR` for source files")
+	flags.StringVar(&f.base, "base", "", "print the change since `OLD`, another INPUT, beside each line")
 	flags.StringVar(&f.name, "name", "", "annotate only the result called `NAME`")
 	flags.BoolVar(&f.gross, "gross", false, "do not subtract the baseline")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
@@ -127,6 +171,8 @@ func (f *annotateFlags) check() (err error) {
 	f.Callers, f.Callees = f.tree == "caller" || f.tree == "both", f.tree == "calling" || f.tree == "both"
 	if !f.Callers && !f.Callees && f.tree != "none" {
 		return usagef("--tree is none, caller, calling or both, not %q", f.tree)
+	} else if f.base != "" && (f.tree != "none" || f.Inclusive || f.gross || len(f.Show) > 1 || len(f.sort) > 0) {
+		return usagef("--base shows one event by line: for --tree, --inclusive, --gross and other orders, use diff")
 	} else if f.Context < 0 {
 		return usagef("--context cannot be negative")
 	}

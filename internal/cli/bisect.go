@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/history"
 	"github.com/govgrind/govgrind/internal/plan"
 	"github.com/govgrind/govgrind/internal/report"
 	"github.com/govgrind/govgrind/internal/textfmt"
@@ -53,12 +54,20 @@ func (a *app) bisect(ctx context.Context, f *bisectFlags, good, bad string) erro
 	}
 	runner := a.runner(f.cases.jobs)
 	defer runner.Close()
-	culprit, err := a.measurer(runner, p).Bisect(ctx, good, bad, f.tree.options(f.view))
+	opts := f.tree.options(f.view)
+	culprit, err := a.measurer(runner, p).Bisect(ctx, good, bad, opts)
+	if err != nil {
+		return err
+	}
+	a.projectRoot = history.ProjectOf(p.Dir)
+	opts.OldSource = a.sourceInTree(ctx, culprit.Sides, culprit.Sides.Commit, "")
+	opts.NewSource = a.sourceInTree(ctx, culprit.Sides, culprit.ID, "")
+	comparisons, err := culprit.Sides.Compare(opts)
 	if err != nil {
 		return err
 	}
 	warnings := a.warningsSoFar()
-	_ = a.announceComparisons(culprit.Comparisons) // an exceeded limit is what was looked for
+	_ = a.announceComparisons(comparisons) // an exceeded limit is what was looked for
 	if f.view.json {
 		return a.printJSON(struct {
 			Version     int                `json:"version"`
@@ -66,13 +75,13 @@ func (a *app) bisect(ctx context.Context, f *bisectFlags, good, bad string) erro
 			Author      string             `json:"author"`
 			Subject     string             `json:"subject"`
 			Comparisons []*diff.Comparison `json:"comparisons"`
-		}{jsonVersion, culprit.ID, culprit.Author, culprit.Subject, report.Listed(culprit.Comparisons, f.view.View)})
+		}{jsonVersion, culprit.ID, culprit.Author, culprit.Subject, report.Listed(comparisons, f.view.View)})
 	}
 	if f.tree.markdown {
 		fmt.Fprintf(a.stdout, "%s is the first commit over the limit.\n\n", culprit.ID)
-		return report.Markdown(a.stdout, culprit.Comparisons, warnings, f.view.View)
+		return report.Markdown(a.stdout, comparisons, warnings, f.view.View)
 	}
 	fmt.Fprintf(a.stdout, "%s is the first commit over the limit\n  %s\n\n",
 		culprit.ID, textfmt.Shorten(culprit.Subject+" ("+culprit.Author+")", textfmt.Width-2))
-	return report.Diff(a.stdout, culprit.Comparisons, f.view.View, useColour(a.stdout))
+	return report.Diff(a.stdout, comparisons, f.view.View, useColour(a.stdout))
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -19,8 +20,8 @@ import (
 
 // diffFlags are the flags of a comparison that are not viewFlags.
 type diffFlags struct {
-	limitTexts, renameTexts []string
-	markdown, allowRemoved  bool
+	limitTexts, renameTexts       []string
+	markdown, allowRemoved, lines bool
 
 	limits  []diff.Limit
 	renames []diff.Rename
@@ -30,6 +31,7 @@ func (f *diffFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.limitTexts, "limit", nil, "exit with 3 if a total grows by more than `[EVENT=]N[%]`")
 	flags.BoolVar(&f.allowRemoved, "allow-removed", false, "let a case with a limit be missing from the new side")
 	flags.StringArrayVar(&f.renameTexts, "rename", nil, "rewrite names and paths before matching, as `REGEXP=TO`")
+	flags.BoolVar(&f.lines, "lines", false, "also list the source lines that changed")
 	flags.BoolVar(&f.markdown, "markdown", false, "print a pull-request comment")
 }
 
@@ -58,14 +60,21 @@ func (f *diffFlags) check(view *viewFlags) error {
 func (f *diffFlags) options(view viewFlags) diff.Options {
 	return diff.Options{
 		Event: view.Event, Inclusive: view.Inclusive, Gross: view.Gross, Denoise: view.Denoise,
-		Standardize: view.Standardize, Calls: view.Tree, Renames: f.renames, AllowRemoved: f.allowRemoved,
+		Standardize: view.Standardize, Calls: view.Tree, Renames: f.renames, AllowRemoved: f.allowRemoved, Lines: f.lines,
 		Limits: func(*result.Result) []diff.Limit { return f.limits },
 	}
 }
 
+// pairFlags are the flags of the verb diff.
+type pairFlags struct {
+	diffFlags
+	view viewFlags
+	// names choose one result of each side.
+	names [2]string
+}
+
 func (a *app) diffVerb() *cobra.Command {
-	var view viewFlags
-	var f diffFlags
+	var f pairFlags
 	cmd := &cobra.Command{
 		Use:   "diff [flags] [OLD [NEW]]",
 		Short: "Compare two results or profiles, function by function",
@@ -75,46 +84,71 @@ and compiler clones. OLD and NEW are each an INPUT, and default to @2 and @1.
 ` + inputHelp,
 		Example: `  govgrind diff before.gvg after.gvg
   govgrind diff @msg:baseline @1 --limit 2% --limit D1mr=500
+  govgrind diff before.gvg after.gvg --lines
+  govgrind diff run.gvg --old-name BenchmarkNaive --new-name BenchmarkFast
   govgrind diff main.gvg pr.gvg --markdown --rename '^parse_v1$=parse'`,
 		Args: cobra.MaximumNArgs(2),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := cmp.Or(view.check(), f.check(&view)); err != nil {
-				return err
-			}
-			inputs := []string{"@2", "@1"}
-			if copy(inputs, args); inputs[0] == "-" && inputs[1] == "-" {
-				return usagef("only one side can be standard input")
-			}
-			var runs [2]*result.Run
-			for i, input := range inputs {
-				run, err := a.open(cmd.Context(), input)
-				if err != nil {
-					return err
-				}
-				runs[i] = run
-			}
-			if err := cases.CheckShards(runs[0], runs[1]); err != nil && len(f.limits) > 0 {
-				return a.failReport(f, fmt.Errorf("no limit can be checked: %w; merge each shard of one run once", err))
-			} else if err != nil {
-				a.warn(err.Error())
-			}
-			sides := [2][]*result.Result{runs[0].Results, runs[1].Results}
-			comparisons, err := diff.Compare(sides[0], sides[1], f.options(view))
-			if err != nil {
-				return a.failReport(f, err)
-			}
-			a.warn(warningsOf(slices.Concat(sides[0], sides[1]))...)
-			err = a.printComparisons(comparisons, nil, f, view)
-			paired := len(comparisons) < len(sides[0])+len(sides[1])
-			if err == nil && !paired && len(sides[0]) > 0 && len(sides[1]) > 0 && !f.allowRemoved {
-				return fmt.Errorf("nothing could be compared: %s and %s have no case in common", inputs[0], inputs[1])
-			}
-			return err
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return a.diff(cmd.Context(), &f, args) },
 	}
 	f.register(cmd.Flags())
-	view.register(cmd.Flags())
+	cmd.Flags().StringVar(&f.names[0], "old-name", "", "take the result called `NAME` as the old side; one INPUT may give both")
+	cmd.Flags().StringVar(&f.names[1], "new-name", "", "take the result called `NAME` as the new side")
+	f.view.register(cmd.Flags())
 	return cmd
+}
+
+func (a *app) diff(ctx context.Context, f *pairFlags, args []string) (err error) {
+	if err := cmp.Or(f.view.check(), f.check(&f.view)); err != nil {
+		return err
+	}
+	inputs, byName := []string{"@2", "@1"}, f.names != [2]string{}
+	copy(inputs, args)
+	var runs [2]*result.Run
+	switch {
+	case byName && slices.Contains(f.names[:], ""):
+		return usagef("give --old-name and --new-name together")
+	case byName && len(args) < 2:
+		inputs = []string{optional(args), optional(args)}
+		runs[0], err = a.open(ctx, inputs[0])
+		runs[1] = runs[0]
+	case inputs[0] == "-" && inputs[1] == "-":
+		return usagef("only one side can be standard input")
+	default:
+		if runs[0], err = a.open(ctx, inputs[0]); err == nil {
+			runs[1], err = a.open(ctx, inputs[1])
+		}
+	}
+	if err != nil {
+		return a.failReport(f.diffFlags, err)
+	}
+	opts := f.options(f.view)
+	if f.lines || f.markdown || len(f.limits) > 0 {
+		opts.OldSource = a.measuredSource(ctx, runs[0], inputs[0])
+		opts.NewSource = a.measuredSource(ctx, runs[1], inputs[1])
+	}
+	sides := [2][]*result.Result{runs[0].Results, runs[1].Results}
+	var comparisons []*diff.Comparison
+	if byName {
+		comparisons, sides, err = cases.CompareNamed(sides, f.names, opts)
+	} else if err = cases.CheckShards(runs[0], runs[1]); err != nil && len(f.limits) > 0 {
+		err = fmt.Errorf("no limit can be checked: %w; merge each shard of one run once", err)
+	} else {
+		if err != nil {
+			a.warn(err.Error())
+		}
+		comparisons, err = diff.Compare(sides[0], sides[1], opts)
+	}
+	if err != nil {
+		return a.failReport(f.diffFlags, err)
+	}
+	a.warn(warningsOf(slices.Concat(sides[0], sides[1]))...)
+	err = a.printComparisons(comparisons, nil, f.diffFlags, f.view)
+	paired := len(comparisons) < len(sides[0])+len(sides[1])
+	if err == nil && !paired && len(sides[0]) > 0 && len(sides[1]) > 0 && !f.allowRemoved {
+		return fmt.Errorf("nothing could be compared: %s and %s have no case in common; "+
+			"--old-name and --new-name compare any two", inputs[0], inputs[1])
+	}
+	return err
 }
 
 // printComparisons prints comparisons after their warnings and errors. The JSON holds the results

@@ -118,6 +118,7 @@ func (s *subjectFlags) open(ctx context.Context, a *app, input string) (*result.
 		if s.Base = base.Results; len(s.Base) == 0 {
 			return nil, fmt.Errorf("%s holds no results", s.base)
 		}
+		s.OldSource, s.NewSource = a.measuredSource(ctx, base, s.base), a.measuredSource(ctx, run, input)
 	}
 	chosen, err := cases.List(run.Results, s.Base, s.Name)
 	for _, c := range chosen {

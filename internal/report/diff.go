@@ -35,7 +35,7 @@ func Diff(w io.Writer, comparisons []*diff.Comparison, view View, colour bool) e
 	for _, i := range worstFirst(comparisons) {
 		c := comparisons[i]
 		if len(comparisons) > 1 {
-			if len(c.Functions) == 0 && !c.Exceeded {
+			if len(c.Functions)+len(c.Lines) == 0 && !c.Exceeded {
 				continue
 			}
 			text.WriteByte('\n')
@@ -142,7 +142,7 @@ func diffDetail(w *bytes.Buffer, c *diff.Comparison, name string, view View, col
 		if len(c.Functions) > 0 {
 			w.WriteString("\nno function that changed matches --filter\n")
 		}
-		return nil
+		return writeLines(w, c, view)
 	}
 	t := textfmt.NewTable(">DELTA", ">OLD", ">NEW", "FUNCTION", "", "")
 	add := func(prefix string, rows ...diff.Row) {
@@ -162,7 +162,7 @@ func diffDetail(w *bytes.Buffer, c *diff.Comparison, name string, view View, col
 		t.Add(remainingDelta(rest, view), "", "", "… "+textfmt.Commas(int64(len(rest)))+" more (--top 0)")
 	}
 	w.WriteByte('\n')
-	return t.Write(w)
+	return cmp.Or(t.Write(w), writeLines(w, c, view))
 }
 
 // rowFigures returns a function's delta, old and new.

@@ -134,6 +134,7 @@ func markdownDetails(c *diff.Comparison, name string, view View) string {
 		}
 		text.WriteByte('\n')
 	}
+	markdownCauses(&text, c)
 	return text.String() + "</details>\n"
 }
 

@@ -17,8 +17,8 @@ import (
 // A Culprit is the commit at which a case crossed a limit.
 type Culprit struct {
 	git.Commit
-	// Comparisons set the commit against its parent, for the cases that crossed.
-	Comparisons []*diff.Comparison
+	// Sides hold the results of its parent and its own, for the cases that crossed.
+	Sides *Sides
 }
 
 // A bisection holds what a search needs throughout.
@@ -121,7 +121,7 @@ func pick[T any](items []T, indexes []int) []T {
 }
 
 func (b *bisection) sides(older, newer *measured, from, to int) *Sides {
-	sides := new(Sides)
+	sides := &Sides{Commit: older.commit, Root: b.tree.Root}
 	sides.add(&sides.Old, b.Plan, b.tasks[from:to], older.results[from:to])
 	sides.add(&sides.New, b.Plan, b.tasks[from:to], newer.results[from:to])
 	return sides
@@ -215,8 +215,7 @@ func (b *bisection) blame(ctx context.Context, before, after *measured) (*Culpri
 			b.Warn(fmt.Sprintf("the merge is named, since the branch that it brought in cannot be measured: %v", err))
 		}
 	}
-	comparisons, err := b.sides(before, after, 0, len(b.tasks)).Compare(b.opts)
-	return &Culprit{commit, comparisons}, cmp.Or(context.Cause(ctx), err)
+	return &Culprit{commit, b.sides(before, after, 0, len(b.tasks))}, context.Cause(ctx)
 }
 
 func (b *bisection) undecided(ctx context.Context, suspects []string) error {

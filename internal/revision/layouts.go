@@ -17,7 +17,7 @@ import (
 // lookAgain counts in more layouts, on both revisions, each case whose verdict on Work might come
 // from addresses alone. It goes on until the verdicts are sure. Neither revision is built again.
 func (m *Measurer) lookAgain(ctx context.Context, revisions [2]*revision, sides *Sides, opts diff.Options) error {
-	opts.Calls, opts.Inclusive, opts.Limits = false, false, nil
+	opts.Calls, opts.Inclusive, opts.Lines, opts.Limits = false, false, false, nil
 	pairs := diff.Pair(sides.Old, sides.New)
 	for asked := make(map[*result.Result]int); len(pairs) > 0 && ctx.Err() == nil; {
 		pairs = slices.DeleteFunc(pairs, func(pair [2]*result.Result) bool {

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/govgrind/govgrind/internal/history"
+	"github.com/govgrind/govgrind/internal/host"
+	"github.com/govgrind/govgrind/internal/lines"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -60,6 +62,33 @@ func (f *Finder) Find(name string) (*Text, error) {
 		text.Moved = file.Moved && (text.Path != name || !filepath.IsAbs(name))
 	}
 	return text, err
+}
+
+// AsMeasured returns a lines.Source for a run that was recorded at some time. It gives one of today's files
+// only if that lies where the profile says, and has not changed since.
+func (f *Finder) AsMeasured(recorded time.Time) lines.Source {
+	type found struct {
+		name string
+		data []byte
+	}
+	known := make(map[string]*found)
+	return func(file string) (string, []byte, bool) {
+		if _, asked := known[file]; !asked {
+			known[file] = nil
+			text, err := f.Find(file)
+			if err == nil && (text.Measured() || !recorded.IsZero() && text.Doubt(file, recorded).Text == "") {
+				// Only the project's own files are ever quoted, so a hidden one, such as .env, counts as outside.
+				known[file] = &found{filepath.ToSlash(host.RealPath(text.Path)), text.Data}
+				if own, ok := f.Code.Locate(file); ok && !isHidden(own.Name) {
+					known[file].name = own.Name
+				}
+			}
+		}
+		if known[file] == nil {
+			return "", nil, false
+		}
+		return known[file].name, known[file].data, true
+	}
 }
 
 // Search reads one of today's files, at its own path or under an include folder. There it also tries

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/internal/callgraph"
+	"github.com/govgrind/govgrind/internal/lines"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -65,10 +65,7 @@ type Line struct {
 // List returns the lines that have counts or calls, with context lines around each, and any doubt
 // that the text is the one that was measured: see Text.Doubt.
 func (f *File) List(text *Text, context int, name string, recorded time.Time) (listed []Line, doubt result.Warning) {
-	var lines []string
-	for line := range strings.Lines(strings.TrimPrefix(string(text.Data), "\ufeff")) {
-		lines = append(lines, strings.TrimRight(line, "\r\n"))
-	}
+	lines := lines.Split(text.Data)
 	marked := slices.AppendSeq(slices.Collect(maps.Keys(f.Costs)), maps.Keys(f.Calls))
 	slices.Sort(marked)
 	next, context, doubt := 1, min(context, len(lines)), text.Doubt(name, recorded)

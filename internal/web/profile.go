@@ -65,7 +65,8 @@ type linkData struct {
 const exactInBrowser = 1 << 53
 
 func newProfileData(c cases.Case, recorded time.Time, frames int, opts Options) (*profileData, error) {
-	p, err := c.Profile(callgrind.Options{Lines: true}, opts.Renames...)
+	matching := cases.Matching{Renames: opts.Renames, OldSource: opts.OldSource, NewSource: opts.NewSource}
+	p, err := c.Profile(callgrind.Options{Lines: true}, matching)
 	if err != nil {
 		return nil, err
 	}
@@ -85,6 +86,9 @@ func newProfileData(c cases.Case, recorded time.Time, frames int, opts Options) 
 			data.Warnings = append(data.Warnings, stacks.Fidelity())
 		}
 		data.Flame = newFlameData(p, stacks, frames)
+	}
+	for _, warning := range p.LineWarnings(event) {
+		data.Warnings = append(data.Warnings, warning.Text)
 	}
 	sources, warnings := newSourceData(p, event, recorded, opts.Sources)
 	data.Sources, data.Warnings = sources, append(data.Warnings, warnings...)

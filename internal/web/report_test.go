@@ -73,6 +73,10 @@ func TestReportOfAComparison(t *testing.T) {
 	flat.ExclusiveOnly = true
 	opts := web.Options{Sources: sources(t, folder(t, "app.c", source))}
 	opts.Base = []*result.Result{before, counted(t, "gone", program(0, 1, 1))}
+	opts.OldSource = func(name string) (string, []byte, bool) {
+		return name, []byte(strings.ReplaceAll(source, "// added\n", "")), true
+	}
+	opts.NewSource = func(name string) (string, []byte, bool) { return name, []byte(source), true }
 	for _, r := range []*result.Result{after, before} {
 		opts.History = append(opts.History, history.Entry{Run: &result.Run{Results: []*result.Result{r}}})
 	}

@@ -1,0 +1,128 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/lines"
+	"github.com/govgrind/govgrind/internal/scale"
+	"github.com/govgrind/govgrind/internal/work"
+	"github.com/govgrind/govgrind/result"
+)
+
+// A Source returns the text of a file that a profile names, as it was measured. Name is the file's
+// path within the project, and is absolute for a file outside. It must not guess: if the text may have
+// changed since, ok is false.
+type Source = func(file string) (name string, text []byte, ok bool)
+
+// A Line is a source line whose own count changed. One without a File holds all that has no line.
+type Line struct {
+	File string `json:"file,omitempty"`
+	// OldLine or NewLine is 0 for a line that only the other side has.
+	OldLine int    `json:"old_line,omitempty"`
+	NewLine int    `json:"new_line,omitempty"`
+	Text    string `json:"text"`
+	Old     int64  `json:"old"`
+	New     int64  `json:"new"`
+	Delta   int64  `json:"delta"`
+}
+
+// mostCauses is how many lines are quoted for a regression.
+const mostCauses = 5
+
+// compareLines fills Lines and Causes, where they are wanted.
+func (c *Comparison) compareLines(older, newer *result.Result, scaling scale.Scale, opts Options) error {
+	grew := *c.Delta > 0
+	if c.Parts != nil && (c.Event == "Ir" || c.Event == work.Work) {
+		grew = c.Parts.Work > 0
+	}
+	if grew = grew || c.Exceeded; !opts.Lines && (!grew || opts.OldSource == nil || opts.NewSource == nil) {
+		return nil
+	}
+	var profiles [2]*callgrind.Profile
+	for side, r := range [2]*result.Result{older.Native(), newer.Native()} {
+		read, err := r.Profile, error(nil)
+		if opts.Gross {
+			read = r.GrossProfile
+		}
+		if profiles[side], err = read(callgrind.Options{Lines: true}); err != nil {
+			return err
+		}
+	}
+	profiles[oldSide], profiles[newSide] = Match(profiles[oldSide], profiles[newSide], opts.Renames...)
+	sides := [2]lines.Side{
+		{Profile: profiles[oldSide], Source: opts.OldSource, Factor: scaling.Factors[oldSide]},
+		{Profile: profiles[newSide], Source: opts.NewSource, Factor: scaling.Factors[newSide]},
+	}
+	if opts.Lines {
+		c.listLines(lines.Compare(sides, []string{c.Event}, func(f callgrind.Function) bool { return !opts.Denoise || !f.IsNoise() }))
+	}
+	if grew {
+		c.findCauses(sides)
+	}
+	return nil
+}
+
+func newLine(l *lines.Line, before, after int64) Line {
+	return Line{l.File.Name, l.Numbers[oldSide], l.Numbers[newSide], l.Text, before, after, after - before}
+}
+
+func largestLineFirst(a, b Line) int {
+	return cmp.Compare(max(b.Delta, -b.Delta), max(a.Delta, -a.Delta))
+}
+
+func (c *Comparison) listLines(changes *lines.Changes) {
+	rest := Line{Old: *c.Old, New: *c.New}
+	c.Lines = []Line{}
+	for _, f := range changes.Files {
+		for _, l := range f.Lines {
+			line := newLine(l, lines.Count(l.Self[oldSide], 0), lines.Count(l.Self[newSide], 0))
+			if rest.Old, rest.New = rest.Old-line.Old, rest.New-line.New; line.Delta != 0 {
+				c.Lines = append(c.Lines, line)
+			}
+		}
+	}
+	if rest.Delta = rest.New - rest.Old; rest.Delta != 0 {
+		c.Lines = append(c.Lines, rest)
+	}
+	slices.SortStableFunc(c.Lines, largestLineFirst)
+	changed := slices.DeleteFunc(slices.Clone(c.Functions), func(row Row) bool { return !slices.Contains(changes.Unmatched, row.File) })
+	if len(changed) > 0 {
+		warning := lines.UnmatchedWarning(changed[0].File)
+		c.warn(warning.Code, "%s", warning.Text)
+	}
+}
+
+// findCauses chooses the project's lines that grew most. A line answers for its calls to code outside the
+// project, which has no line to show. An edited line answers for all its calls.
+func (c *Comparison) findCauses(sides [2]lines.Side) {
+	event, onlyLayout := c.Event, make(map[callgrind.Function]bool)
+	if c.Parts != nil && event == "Ir" {
+		event = work.Work
+	}
+	for _, row := range c.Functions {
+		onlyLayout[row.Function] = row.Layout
+	}
+	for _, f := range lines.Compare(sides, []string{event}, func(f callgrind.Function) bool { return !onlyLayout[f] }).Files {
+		for _, l := range f.Lines {
+			calls := l.Outside
+			if l.IsEdited() {
+				calls = l.Calls
+			}
+			count := func(side int) int64 { return lines.Count(l.Self[side], 0) + lines.Count(calls[side], 0) }
+			if line := newLine(l, count(oldSide), count(newSide)); f.InProject() && line.Delta != 0 {
+				c.Causes = append(c.Causes, line)
+			}
+		}
+	}
+	// What fell is kept too, since a rewritten line is one that was removed and one that was added.
+	slices.SortStableFunc(c.Causes, largestLineFirst)
+	if c.Causes = slices.Clone(c.Causes[:min(len(c.Causes), mostCauses)]); len(c.Causes) > 0 {
+		largest := max(c.Causes[0].Delta, -c.Causes[0].Delta)
+		c.Causes = slices.DeleteFunc(c.Causes, func(line Line) bool { return 20*max(line.Delta, -line.Delta) < largest })
+	}
+	if !slices.ContainsFunc(c.Causes, func(line Line) bool { return line.Delta > 0 }) {
+		c.Causes = nil
+	}
+}
