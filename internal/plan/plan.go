@@ -81,5 +81,6 @@ func (t *Task) mayMeasure(event string) bool {
 
 // PrecedesAStage reports whether another stage comes after a task's, and so may need the files that it writes.
 func (p *Plan) PrecedesAStage(t *Task) bool {
-	return len(p.Tasks) > 0 && t.Stage != p.Tasks[len(p.Tasks)-1].Stage
+	later := p.Tasks[slices.IndexFunc(p.Tasks, func(other *Task) bool { return other.ID() == t.ID() })+1:]
+	return slices.ContainsFunc(later, func(other *Task) bool { return other.Stage != t.Stage })
 }

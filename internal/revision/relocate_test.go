@@ -99,4 +99,13 @@ END
 			t.Errorf("case %d has %q and the warnings %q", i, moved.Env, warnings)
 		}
 	}
+	// In a task with several targets, one target's warning does not land on another's results.
+	both := *rev.Plan.Tasks[3]
+	both.Targets = slices.Concat(both.Targets, rev.Plan.Tasks[1].Targets)
+	for i, moved := range relocate(t.Context(), rev.site, &both, true).Targets {
+		r := &result.Result{Error: "it did not run"}
+		if moved.Review(t.Context(), r); len(r.Warnings) != 1-i {
+			t.Errorf("the %s target has the warnings %q", moved.Kind.Name, r.Warnings)
+		}
+	}
 }
