@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Any, Callable, NoReturn
 
 import govgrind_native
 import pytest
-from govgrind_count import count, lay_out, record_frames, warm_up
+from govgrind_count import count, lay_out, prepare_frames, start_frames, warm_up
 from govgrind_fixture import BenchmarkFixture, Subject, group_of, synchronous
 from govgrind_loop import empty_loop
 from govgrind_meter import END, START, STOP, ZERO, Meter
 from govgrind_request import Request, leave, pin_modules
-from govgrind_server import serve
+from govgrind_server import rehearse_forking, serve
 from govgrind_translate import exercise
 
 if TYPE_CHECKING:
@@ -88,11 +88,13 @@ class Plugin:
         # Callgrind translates all code anew whenever instrumentation is turned on, which takes longer than most
         # tests. So it is turned on here, and each child inherits the translations.
         self.meter = Meter()
+        self.frames = prepare_frames(self.mode, self.meter)
         self.meter.enter(self.serve_counts)
         leave(1)
 
     def serve_counts(self) -> NoReturn:
         exercise()
+        rehearse_forking()
         gc.collect()
         self.meter.send(ZERO)
         serve(self.work)
@@ -206,13 +208,12 @@ class Plugin:
         was_enabled = gc.isenabled()
         gc.disable()  # collections are not linear in the number of calls
         gc.collect()
-        frames = record_frames(self.request, self.meter)
-        loop = subject.loop(pauses, keeping=True)
+        first, loop = subject.loop(pauses, keeping=True), subject.loop(pauses)
+        start_frames(self.request, self.frames)
         if warmup:
-            loop.run(1)
-            loop = subject.loop(pauses)
+            first.run(1)
             warm_up(loop, warmup - 1)
-        count(self.request, loop, self.meter, frames)
+        count(self.request, loop if warmup else first, self.meter, self.frames)
         if was_enabled:
             gc.enable()
 

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import inspect
 import logging
 import os
+import random
 import re
 import time
 import warnings
 from pathlib import Path
 from typing import Iterator
 
+import pytest
 from govgrind_fixture import Subject
 
 
@@ -33,6 +36,11 @@ def exercise() -> None:
 
     subject = Subject(work, ("some text",), {"number": 2.5})
     subject.loop((bool, bool), keeping=True).run(20)
+    with contextlib.suppress(ChildProcessError):
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    os.environ["GOVGRIND_UNUSED"] = repr(copy.deepcopy({"key": [(1, 2.5)]}))
+    del os.environ["GOVGRIND_UNUSED"]
+    pytest.CallInfo.from_call(lambda: random.Random(0).random(), "call")
     inspect.signature(work).bind("text")
     logging.Formatter().format(logging.makeLogRecord({}))
     with open(Path(os.devnull).resolve(), "w", encoding="utf-8") as file:

@@ -30,15 +30,20 @@ def lay_out(request: Request, meter: Meter) -> None:
         meter.words[STACK_SHIFT] = disturb(int(request.layout))
 
 
-def record_frames(request: Request, meter: Meter) -> Frames | None:
-    """Starts to record Python's frames, if the request asks for them."""
-    if not request.frames:
+def prepare_frames(mode: str, meter: Meter) -> Frames | None:
+    """Returns what records Python's frames, if the server's mode asks for them."""
+    if mode != "framed":
         return None
-    frames = Frames(with_allocator=request.frames == "allocator")
+    frames = Frames()
     # A skipped function needs a caller that is not skipped, and was entered while callgrind watched.
     meter.words[CALL] = frames.wrap(symbol("PyObject_CallObject"), "harness")
     meter.words[CALL_COLLECTOR] = frames.wrap(symbol("PyObject_CallObject"), "garbage")
     return frames
+
+
+def start_frames(request: Request, frames: Frames | None) -> None:
+    if frames:
+        frames.start(with_allocator=request.frames == "allocator")
 
 
 def warm_up(loop: Loop, number: int) -> None:
@@ -53,6 +58,7 @@ def count(request: Request, loop: Loop, meter: Meter, frames: Frames | None) -> 
     meter.count(loop.function)
     # Valgrind may now have dropped its translations, and then each line of Python from here on is slow.
     if frames:
+        frames.stop()
         request.reply("names", frames.names())
     if loop.shape():
         request.reply("shape", loop.shape())
@@ -64,9 +70,9 @@ def has_threads() -> bool:
     return threading is not None and sum(not thread.daemon for thread in threading.enumerate()) > 1
 
 
-def count_case(case: Case, after_import: Hooks, meter: Meter) -> None:
+def count_case(case: Case, after_import: Hooks, meter: Meter, frames: Frames | None) -> None:
     lay_out(case, meter)
-    frames = record_frames(case, meter)
+    start_frames(case, frames)
     loop = case.set_up(after_import, (meter.toggle, meter.toggle))
     case.note = WARMUP_NOTE
     warm_up(loop, int(case.warmup))
@@ -96,7 +102,7 @@ def main(after_import: Hooks) -> None:
             if mode == "native":
                 case.set_up(after_import, (bool, bool)).run(1)
             else:
-                count_case(case, after_import, meter)
+                count_case(case, after_import, meter, frames)
         except BaseException as error:
             case.fail(error)
         leave(0)
@@ -104,6 +110,7 @@ def main(after_import: Hooks) -> None:
     mode, search_path = sys.argv[3:]
     preload(search_path)
     meter = Meter()
+    frames = prepare_frames(mode, meter)
     empty_loop("", (bool, bool)).run(1)  # valgrind translates the compiler once, here, and not in each child
     gc.collect()
     serve(work)

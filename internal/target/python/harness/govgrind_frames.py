@@ -55,18 +55,28 @@ def evaluator(stubs: int, table: int, used: int) -> str:
 
 
 class Frames:
-    """Records Python's frames from now on. Each interpreter of a tree of processes needs a serial of its own."""
+    """Records Python's frames. Each interpreter of a tree of processes needs a serial of its own."""
 
-    def __init__(self, with_allocator: bool, serial: int = 0) -> None:
+    def __init__(self, serial: int = 0) -> None:
         self.stubs = place(assemble(STUB) * SLOTS, STUBS + serial * SPAN)
         self.wrappers: list[tuple[int, str]] = []
         self.table, self.used = (Word * SLOTS)(), (Word * (MOST + 1))()
-        if with_allocator:
-            self.wrap_allocators()
         code = evaluator(self.stubs, _ctypes.addressof(self.table), _ctypes.addressof(self.used))
-        state = Word(Function(symbol("PyInterpreterState_Get"))())
-        at = Word(place(assemble(code), EVALUATOR + serial * SPAN))
-        Function(symbol("_PyInterpreterState_SetEvalFrameFunc"))(state, at)
+        self.evaluator = Word(place(assemble(code), EVALUATOR + serial * SPAN))
+        self.real_evaluator = Word(symbol("_PyEval_EvalFrameDefault"))
+        self.set_evaluator = Function(symbol("_PyInterpreterState_SetEvalFrameFunc"))
+        self.set_allocator = Function(symbol("PyMem_SetAllocator"))
+        self.state = Word(Function(symbol("PyInterpreterState_Get"))())
+        self.allocators = [self.wrap_allocator(domain) for domain in range(3)]
+
+    def start(self, with_allocator: bool) -> None:
+        if with_allocator:
+            for domain, allocator in enumerate(self.allocators):
+                self.set_allocator(domain, allocator)
+        self.set_evaluator(self.state, self.evaluator)
+
+    def stop(self) -> None:
+        self.set_evaluator(self.state, self.real_evaluator)
 
     def wrap(self, function: int, role: str) -> int:
         """Returns a stub that calls a C function, and gets its cost."""
@@ -74,13 +84,12 @@ class Frames:
         self.wrappers.append((at, role))
         return place(assemble(f"48b8{operand(function)} 50 ffd0 59 c3"), at)  # mov rax, f; push rax; call rax; pop; ret
 
-    def wrap_allocators(self) -> None:
-        for domain in range(3):
-            allocator = (Word * 5)()  # a context, then malloc, calloc, realloc and free
-            Function(symbol("PyMem_GetAllocator"))(domain, allocator)
-            for i, role in enumerate(("allocate", "allocate", "allocate", "free"), 1):
-                allocator[i] = self.wrap(allocator[i], role)
-            Function(symbol("PyMem_SetAllocator"))(domain, allocator)
+    def wrap_allocator(self, domain: int) -> object:
+        allocator = (Word * 5)()  # a context, then malloc, calloc, realloc and free
+        Function(symbol("PyMem_GetAllocator"))(domain, allocator)
+        for i, role in enumerate(("allocate", "allocate", "allocate", "free"), 1):
+            allocator[i] = self.wrap(allocator[i], role)
+        return allocator
 
     def names(self) -> str:
         """Returns a line for each stub: its address, its role, and for a function its name and file, between tabs."""

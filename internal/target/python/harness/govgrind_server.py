@@ -39,6 +39,17 @@ def serve(work: Callable[[str], NoReturn]) -> NoReturn:
         posix._exit(0)
 
 
+def rehearse_forking() -> None:
+    """Runs what surrounds a fork, so that valgrind translates it once, and not in each supervisor and child."""
+    child = posix.fork()
+    if child == 0:
+        posix._exit(0)
+    posix.waitpid(child, 0)
+    if posix.stat("/proc/self/task").st_nlink == 3:  # there is no other thread, which this would forget
+        Function(symbol("PyOS_BeforeFork"))()
+        Function(symbol("PyOS_AfterFork_Child"))()
+
+
 def supervise(name: str, work: Callable[[str], NoReturn]) -> NoReturn:
     """Works in a child of its own, to report how that ended even if it crashes or is killed."""
     child = posix.fork()

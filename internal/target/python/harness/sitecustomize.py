@@ -42,11 +42,13 @@ def record(serial):  # type: (int) -> None
 
     from govgrind_frames import Frames
 
+    frames = Frames(serial)
     with open(FOLDER + "/wanted") as wanted:
-        frames = Frames(wanted.read() == "allocator", serial)
+        with_allocator = wanted.read() == "allocator"
 
     def write_names():  # type: () -> None
         request(DUMP)
+        frames.stop()
         path = ".".join((FOLDER + "/names", str(os.getpid()), str(serial)))
         with open(path, "w", encoding="utf-8", errors="backslashreplace") as names:
             names.write(frames.names())
@@ -63,6 +65,7 @@ def record(serial):  # type: (int) -> None
     for name in "_exit", "execv", "execve":  # these run no exit handlers
         setattr(os, name, naming_first(getattr(os, name)))
     os.register_at_fork(after_in_child=lambda: request(ZERO))  # a child starts with a copy of its parent's counts
+    frames.start(with_allocator)
     request(ZERO)
 
 
