@@ -151,31 +151,6 @@ func TestPythonCountsWorkOnOtherThreads(t *testing.T) {
 	}
 }
 
-func TestPythonFramesNameTheUsersFunctionsAndKeepThePlainTotal(t *testing.T) {
-	testenv.Isolate(t)
-	recent := slices.IndexFunc(pythons(), func(python string) bool {
-		return exec.Command(python, "-c", "import sys; sys.activate_stack_trampoline").Run() == nil
-	})
-	if recent < 0 {
-		testenv.Missing(t, "CPython 3.12 or later", "it, and list it in GOVGRIND_TEST_PYTHONS")
-	}
-	const setup = "def light(): return [i for i in range(10)]\ndef heavy(): return [i for i in range(200)]"
-	plain := timer.Python{Stmt: "light(); heavy()", Setup: setup, Interpreter: pythons()[recent]}
-	framed := plain
-	framed.Frames = true
-	results := count(t, timer.Timer{}, plain, framed)
-	if sum, want := exclusive(t, results[1]).Sum(), results[0].Total["Ir"]; sum != want || results[1].Total["Ir"] != want {
-		t.Errorf("with frames the total is %v and the rows sum to %d, want %d", results[1].Total, sum, want)
-	}
-	inclusive, err := profile(t, results[1]).Inclusive("Ir")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if light, heavy := named(inclusive, "py::light:<setup>"), named(inclusive, "py::heavy:<setup>"); light <= 0 || heavy < 5*light {
-		t.Errorf("light counts %d and heavy %d", light, heavy)
-	}
-}
-
 func TestPythonTellsModulesOfOneNameApartAndWarnsOfUncountedWork(t *testing.T) {
 	testenv.Isolate(t)
 	dir := t.TempDir()

@@ -49,7 +49,7 @@ func (b *benchmark) Describe() target.Description {
 	about.Shaped, about.SlowToStart = true, true
 	about.Baseline += target.HashHarness(modules)
 	about.Toolchain["pytest"] = b.Version
-	about.Warnings = append(about.Warnings, b.warnings()...)
+	about.Warnings = append(about.Warnings, b.warnings...)
 	return about
 }
 

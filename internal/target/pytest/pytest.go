@@ -52,6 +52,7 @@ type session struct {
 	py      *python.Interpreter
 	service *python.Service
 	listing
+	warnings []result.Warning
 }
 
 // A listing is what the plug-in says about the tests.
@@ -116,7 +117,9 @@ func (t Spec) collect(ctx context.Context, ws *target.Workspace) (_ *session, er
 	if err != nil {
 		return nil, err
 	}
-	return s, json.Unmarshal([]byte(reply.Text("list")), &s.listing)
+	err = json.Unmarshal([]byte(reply.Text("list")), &s.listing)
+	s.warnings = s.review(ws.Dir)
+	return s, err
 }
 
 // arguments returns those of the harness module, after its mode.
@@ -155,7 +158,7 @@ func (s *session) run(ctx context.Context, mode python.Mode, r python.Request, f
 func (s *session) noMatch() error {
 	if len(s.Benchmarks) == 0 {
 		err := fmt.Errorf("%s has no benchmark: a test that takes the fixture benchmark, or has pytest.mark.benchmark", s.Name())
-		for _, warning := range s.warnings() {
+		for _, warning := range s.warnings {
 			err = fmt.Errorf("%w\n(%s)", err, warning.Text)
 		}
 		return err
@@ -168,12 +171,4 @@ func (s *session) noMatch() error {
 		names = append(names, fmt.Sprintf("and %d more", more))
 	}
 	return fmt.Errorf("no benchmark in %s matches %q; there are:\n  %s", s.Name(), s.Bench, strings.Join(names, "\n  "))
-}
-
-func (s *session) warnings() []result.Warning {
-	if len(s.Broken) == 0 {
-		return nil
-	}
-	return []result.Warning{result.Warningf("uncollected-tests",
-		"pytest could not collect %s, where no benchmark is mentioned: run pytest to see why", strings.Join(s.Broken, ", "))}
 }
