@@ -80,7 +80,7 @@ func (t Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case,
 	}
 	var cases []target.Case
 	for _, e := range s.Benchmarks {
-		if pattern.MatchString(e.ID) || e.Error != "" {
+		if pattern.MatchString(e.ID) && t.holds(e.ID) || e.Error != "" {
 			cases = append(cases, &benchmark{session: s, entry: e})
 		}
 	}
@@ -91,6 +91,14 @@ func (t Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case,
 		err = s.startCounters(ctx)
 	}
 	return cases, err
+}
+
+// holds reports whether a test of the collected file or folder is at the Spec's path. For a node id,
+// pytest collects the whole file all the same, so that a benchmark has the same heap alone as among the others.
+func (t Spec) holds(id string) bool {
+	_, wanted, isNode := strings.Cut(t.Path, "::")
+	_, name, _ := strings.Cut(id, "::")
+	return !isNode || name == wanted || strings.HasPrefix(name, wanted+"[") || strings.HasPrefix(name, wanted+"::")
 }
 
 func (t Spec) collect(ctx context.Context, ws *target.Workspace) (_ *session, err error) {
@@ -107,7 +115,7 @@ func (t Spec) collect(ctx context.Context, ws *target.Workspace) (_ *session, er
 	if _, err := target.Shared(ws, key{s.py}, func() (bool, error) { return true, s.py.AddModules(modules) }); err != nil {
 		return nil, err
 	}
-	if s.service, err = s.py.NewService(nil, module, s.arguments(t.Name())...); err != nil {
+	if s.service, err = s.py.NewService(nil, module, s.arguments(file)...); err != nil {
 		return nil, err
 	}
 	ws.Progress("collecting " + t.Name())
@@ -170,5 +178,9 @@ func (s *session) noMatch() error {
 	if more := len(s.Benchmarks) - namesShown; more > 0 {
 		names = append(names, fmt.Sprintf("and %d more", more))
 	}
-	return fmt.Errorf("no benchmark in %s matches %q; there are:\n  %s", s.Name(), s.Bench, strings.Join(names, "\n  "))
+	problem := fmt.Sprintf("no benchmark in %s matches %q", s.Name(), s.Bench)
+	if s.Bench == "" {
+		problem = s.Name() + " is not a benchmark"
+	}
+	return fmt.Errorf("%s; there are:\n  %s", problem, strings.Join(names, "\n  "))
 }

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def main(after_import: Hooks) -> None:
     mode, search_path, temp, *args = sys.argv[3:]
     prepare_children(search_path)
-    os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = temp + "/hypothesis"  # it would write into the user's tree
+    os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = SHARED + "/hypothesis"  # it would write into the user's tree
     sys.path[:0] = [SHARED + "/harness", os.getcwd(), *filter(None, search_path.split(":"))]  # as `python -m pytest`
     try:
         import pytest
@@ -31,6 +31,6 @@ def main(after_import: Hooks) -> None:
 
     del sys.path[0]
     sys.argv = ["pytest", *args]
-    settings = f"cache_dir={temp}/pytest-cache", "required_plugins="
+    settings = f"cache_dir={SHARED}/pytest-cache", "required_plugins="
     ours = ["--capture=no", "--color=no", "--tb=short", *(f"--override-ini={setting}" for setting in settings)]
     leave(pytest.main(ours + args, [Absent(), Plugin(mode, temp, after_import)]) or 1)
