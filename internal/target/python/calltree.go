@@ -44,6 +44,9 @@ func (t *CallTree) newFrame() *frame {
 
 // Add adds a dump, whose stubs are given.
 func (t *CallTree) Add(dump valgrind.Dump, stubs Stubs) error {
+	if dump.Trigger == discarded {
+		return nil
+	}
 	p, err := dump.Read(func(line []byte) []byte { return line })
 	if err != nil {
 		return err

@@ -12,6 +12,9 @@ const (
 	// stackDepth is how many Python callers are recorded.
 	stackDepth = 200
 
+	// discarded is the trigger of a dump with which the harness gets rid of its own cost.
+	discarded = "Client Request: discard"
+
 	harnessRow = "(harness)"
 	garbageRow = "(garbage collection)"
 )

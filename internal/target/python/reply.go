@@ -64,7 +64,7 @@ func (r *Reply) eachDump(visit func(valgrind.Dump) error) error {
 	visited := 0
 	for _, dump := range dumps {
 		switch {
-		case dump.Trigger == "Program termination":
+		case dump.Trigger == "Program termination" || dump.Trigger == discarded:
 		case dump.PID != r.pid || dump.Trigger == "":
 			continue
 		case visited == len(triggers) || dump.Trigger != triggers[visited]:

@@ -17,7 +17,7 @@ import pytest
 from govgrind_count import count, lay_out, prepare_frames, start_frames, warm_up
 from govgrind_fixture import BenchmarkFixture, Subject, group_of, synchronous
 from govgrind_loop import empty_loop
-from govgrind_meter import END, START, STOP, ZERO, Meter
+from govgrind_meter import DUMP_AS, END, START, STOP, ZERO, Meter
 from govgrind_request import Request, leave, pin_modules
 from govgrind_server import rehearse_forking, serve
 from govgrind_translate import exercise
@@ -89,6 +89,7 @@ class Plugin:
         # tests. So it is turned on here, and each child inherits the translations.
         self.meter = Meter()
         self.frames = prepare_frames(self.mode, self.meter)
+        self.meter.stay_on()
         self.meter.enter(self.serve_counts)
         leave(1)
 
@@ -96,7 +97,7 @@ class Plugin:
         exercise()
         rehearse_forking()
         gc.collect()
-        self.meter.send(ZERO)
+        self.meter.send(DUMP_AS)
         serve(self.work)
 
     def work(self, name: str) -> NoReturn:

@@ -19,8 +19,8 @@ DUMP, ZERO, TOGGLE, DUMP_AS, START, STOP = range(0x43540000, 0x43540006)
 PREAMBLE = " 31d2 48c1c703 48c1c70d 48c1c73d 48c1c733 4887db "  # valgrind serves the request that rax points at
 
 # The meter's words, by their index.
-CALL, FUNCTION, BEGIN, ZEROING, DUMPING, END, STACK_SHIFT, RESULT = range(8)
-CALL_COLLECTOR, COLLECTOR, YOUNG, NO_GARBAGE, DUMPING_GARBAGE = range(8, 13)
+CALL, FUNCTION, BEGIN, ZEROING, DISCARD_LABEL, DUMPING, END, STACK_SHIFT, RESULT = range(9)
+CALL_COLLECTOR, COLLECTOR, YOUNG, NO_GARBAGE, DUMPING_GARBAGE = range(9, 14)
 
 
 def at(word: int) -> str:
@@ -58,10 +58,12 @@ class Meter:
 
     def __init__(self) -> None:
         call = symbol("PyObject_CallObject")
-        words = [call, 0, START, ZERO, DUMP, STOP, 0, 0, call, 0, id(YOUNG_GENERATION), id(0), DUMP_AS]
+        discard = place(b"discard\0")
+        words = [call, 0, START, ZERO, discard, DUMP, STOP, 0, 0]
+        words += [call, 0, id(YOUNG_GENERATION), id(0), DUMP_AS]
         self.routine = Routine(MEASURE, [*words, place(b"garbage\0"), 0, 0, 0, 0], ADDRESS)
         self.words = self.routine.words
-        self.request = Routine("4889f8" + PREAMBLE + "c3", [0] * 6)  # mov rax, rdi; ret
+        self.request = Routine("4889f8" + PREAMBLE + "c3", [0, discard, 0, 0, 0, 0])  # mov rax, rdi; ret
         # Stops collecting on this thread, or goes on with it. It returns False.
         self.toggle = builtin(
             assemble(
@@ -71,9 +73,14 @@ class Meter:
         )  # fmt: skip
 
     def send(self, code: int) -> None:
-        """Makes a client request that has no arguments."""
+        """Makes a client request. Govgrind discards the dump of a DUMP_AS."""
         self.request.words[0] = code
         self.request()
+
+    def stay_on(self) -> None:
+        """Prepares for a count before and after which instrumentation is on too."""
+        # Zeroing would leave the cost of skipped functions, such as the linker's stubs, for the next dump.
+        self.words[ZEROING], self.words[END] = DUMP_AS, ZERO
 
     def count(self, function: Callable[[], object]) -> None:
         """Dumps the cost of a call. If the collector is off and the call leaves cycles, a second dump frees them."""

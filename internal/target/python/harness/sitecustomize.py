@@ -8,7 +8,8 @@ import sys
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
 SERIALS = 512
-DUMP, ZERO = 0x43540000, 0x43540001
+# Callgrind's requests. The second is a dump with a label: zeroing would leave the cost of skipped functions.
+DUMP, DISCARD = 0x43540000, 0x43540003
 
 
 def claim_serial():  # type: () -> int | None
@@ -30,9 +31,12 @@ def requester():  # type: () -> Callable[[int], object]
     page.write(bytes.fromhex("4889f8 31d2 48c1c703 48c1c70d 48c1c73d 48c1c733 4887db c3"))  # mov rax, rdi; request; ret
     byte = type("Byte", (_ctypes._SimpleCData,), {"_type_": "b"})  # type: Any
     function = type("Function", (_ctypes.CFuncPtr,), {"_flags_": _ctypes.FUNCFLAG_PYTHONAPI | 1, "_restype_": None})
-    send = function(_ctypes.addressof(byte.from_buffer(page)))
+    page.write(b"discard\0")
+    address = _ctypes.addressof(byte.from_buffer(page))
+    label = (address + page.find(b"discard", 0)).to_bytes(40, "little")
+    send = function(address)
     send.page = page
-    return lambda code: send(code.to_bytes(48, "little"))
+    return lambda code: send(code.to_bytes(8, "little") + label)
 
 
 def record(serial):  # type: (int) -> None
@@ -52,7 +56,7 @@ def record(serial):  # type: (int) -> None
         path = ".".join((FOLDER + "/names", str(os.getpid()), str(serial)))
         with open(path, "w", encoding="utf-8", errors="backslashreplace") as names:
             names.write(frames.names())
-        request(ZERO)
+        request(DISCARD)
 
     def naming_first(end):  # type: (Callable[..., object]) -> Callable[..., object]
         def ending(*args, **kwargs):  # type: (object, object) -> object
@@ -64,9 +68,9 @@ def record(serial):  # type: (int) -> None
     atexit.register(write_names)
     for name in "_exit", "execv", "execve":  # these run no exit handlers
         setattr(os, name, naming_first(getattr(os, name)))
-    os.register_at_fork(after_in_child=lambda: request(ZERO))  # a child starts with a copy of its parent's counts
+    os.register_at_fork(after_in_child=lambda: request(DISCARD))  # a child starts with a copy of its parent's counts
     frames.start(with_allocator)
-    request(ZERO)
+    request(DISCARD)
 
 
 def main():  # type: () -> None
