@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"regexp"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/internal/target/python"
 	"github.com/govgrind/govgrind/result"
@@ -105,6 +108,9 @@ func (b *benchmark) Probe(ctx context.Context) (int64, error) {
 	if b.rehearsal.calls > 0 {
 		limit = min(limit, b.rehearsal.calls/2) // the other half is for the warm-up
 	}
+	if sleeps(&one) { // then its instructions say nothing of its time
+		limit = 1
+	}
 	for 10*number <= limit && 10*number*one.Total["Ir"] <= maxInstructions {
 		number *= 10
 	}
@@ -112,6 +118,14 @@ func (b *benchmark) Probe(ctx context.Context) (int64, error) {
 		b.probed.Store(recording)
 	}
 	return number, nil
+}
+
+// sleeper matches the C functions in which time.sleep waits.
+var sleeper = regexp.MustCompile(`^_*(clock_nanosleep|nanosleep|select)(@|$)`)
+
+func sleeps(r *result.Result) bool {
+	p, err := r.GrossProfile(callgrind.Options{})
+	return err == nil && slices.ContainsFunc(p.Rows, func(row callgrind.Row) bool { return sleeper.MatchString(row.Name) })
 }
 
 func (b *benchmark) Count(ctx context.Context, job target.Job) (*target.Recording, error) {
