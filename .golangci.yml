@@ -40,7 +40,6 @@ linters:
             - "!**/{cmd/govgrind,timer,tools/*,cli}/*.go"
           deny:
             - { pkg: github.com/govgrind/govgrind/internal/revision$ }
-            - { pkg: github.com/govgrind/govgrind/internal/report$ }
             - { pkg: github.com/govgrind/govgrind/internal/annotate$ }
             - { pkg: github.com/govgrind/govgrind/internal/web$ }
         layer-4:
@@ -48,11 +47,12 @@ linters:
             - "$all"
             - "!$test"
             - "!**/{testenv,gittest}/*.go"
-            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,annotate,web}/*.go"
           deny:
             - { pkg: github.com/govgrind/govgrind/internal/runner$ }
             - { pkg: github.com/govgrind/govgrind/internal/suite$ }
             - { pkg: github.com/govgrind/govgrind/internal/source$ }
+            - { pkg: github.com/govgrind/govgrind/internal/report$ }
             - { pkg: github.com/govgrind/govgrind/export$ }
         layer-5:
           files:

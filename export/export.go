@@ -120,10 +120,11 @@ func (e *exporter) only(opts callgrind.Options) (title string, p *cases.Profile,
 	return counted[0].Title, p, nil
 }
 
-// fit returns the stacks of a profile, and warns if they are not to be trusted.
+// fit returns the stacks of a profile, and warns if they are not to be trusted. Folded stacks have no
+// room to say that they are guesses, so they always get the warning.
 func (e *exporter) fit(p *cases.Profile, event int) *stack.Set {
 	stacks := stack.Fit(p.Profile, p.Names[event])
-	if stacks.Doubtful() {
+	if stacks.Doubtful() || stacks.IsMostlyGuessed() || e.format == Folded && stacks.IsGuessed() {
 		e.warn("%s", stacks.Fidelity())
 	}
 	return stacks

@@ -84,6 +84,7 @@ type Result struct {
 	Allocations *Allocations   `json:"allocations,omitempty"`
 	Time        *cycles.Timing `json:"time,omitempty"`
 	Check       *Check         `json:"check,omitempty"`
+	Judging     *Judging       `json:"judging,omitempty"`
 
 	// Toolchain says how the case was measured: tool versions, flags and CPU features.
 	// Results are comparable when their toolchains are equal.

@@ -15,12 +15,7 @@ import (
 // cannot be matched, or they would show changes that may not be theirs.
 func (p *Profile) alignLines() {
 	move := func(row int, file *string, number *int, cost callgrind.Cost) {
-		// A joined profile keeps the two sides' lines apart, each with zeros for the other.
-		side := scale.Old
-		if slices.ContainsFunc(cost[:len(p.Names)], func(count int64) bool { return count != 0 }) {
-			side = scale.New
-		}
-		if line := p.Changes.At(side, *file, *number); line != nil {
+		if line := p.Changes.At(p.SideOf(cost), *file, *number); line != nil {
 			*file, *number = line.File.Recorded, line.Numbers[scale.New]
 		} else {
 			*number = 0
@@ -37,6 +32,15 @@ func (p *Profile) alignLines() {
 			move(node.Row, &node.Calls[i].File, &node.Calls[i].Line, node.Calls[i].Cost)
 		}
 	}
+}
+
+// SideOf returns the side to which the cost of a line or a call belongs. A comparison keeps those of the
+// two sides apart, each with zeros for the other.
+func (p *Profile) SideOf(cost callgrind.Cost) int {
+	if p.Compared && !slices.ContainsFunc(cost[:len(p.Names)], func(count int64) bool { return count != 0 }) {
+		return scale.Old
+	}
+	return scale.New
 }
 
 // LineWarnings says if a function that changed in an event lies in a file whose lines cannot be matched.

@@ -32,6 +32,8 @@ type Matching struct {
 	Renames []diff.Rename
 	// Without OldSource and NewSource, no lines match.
 	OldSource, NewSource diff.Source
+	// KeepNumbers leaves each line with the number that its side recorded. Changes then gives its counterpart.
+	KeepNumbers bool
 }
 
 // Profile reads the counts of a case. If it has a base, functions are matched as diff matches them.
@@ -71,7 +73,9 @@ func (c Case) Profile(opts callgrind.Options, matching Matching) (*Profile, erro
 			{Profile: before, Source: matching.OldSource, Factor: scaling.Factors[scale.Old]},
 			{Profile: after, Source: matching.NewSource, Factor: scaling.Factors[scale.New]},
 		}, p.Names, nil)
-		p.alignLines()
+		if !matching.KeepNumbers {
+			p.alignLines()
+		}
 	}
 	return p, nil
 }

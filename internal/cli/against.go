@@ -12,6 +12,7 @@ import (
 
 	"github.com/govgrind/govgrind/diff"
 	"github.com/govgrind/govgrind/internal/atomicfile"
+	"github.com/govgrind/govgrind/internal/cases"
 	"github.com/govgrind/govgrind/internal/history"
 	"github.com/govgrind/govgrind/internal/host"
 	"github.com/govgrind/govgrind/internal/option"
@@ -89,6 +90,8 @@ func (a *app) measureAgainst(ctx context.Context, r *runner.Runner, p *plan.Plan
 	if a.treeRoot = sides.Root; err != nil {
 		return a.conclude(ctx, sides.New, err, f)
 	}
+	opts.Limits = sides.Limits
+	cases.RecordJudging(slices.Concat(sides.Old, sides.New), opts, f.against.renameTexts)
 	keepErr := cmp.Or(a.keepOld(ctx, sides, f), a.keepSuite(ctx, sides.New, f))
 	opts.OldSource = a.sourceInTree(ctx, sides, sides.Commit, "")
 	opts.NewSource = a.sourceInTree(ctx, sides, a.source.Commit, a.source.Hash)

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -54,6 +55,9 @@ func (a *app) exportVerb() *cobra.Command {
 			if subject.base != "" && !format.Compares() {
 				return usagef("the %s format cannot hold a comparison: --base goes with pprof, html, folded and csv", format)
 			}
+			if len(subject.limits) > 0 && (subject.base == "" || format != export.HTML) {
+				return usagef("--limit gives a report its verdict, so it needs --base and the html format")
+			}
 			if err := a.checkExport(format, output, optional(args), subject.base); err != nil {
 				return err
 			}
@@ -72,6 +76,8 @@ func (a *app) exportVerb() *cobra.Command {
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`; - is standard output, the default for text")
 	cmd.Flags().StringVar(&formatName, "format", "", "write this `FORMAT` (default: by the extension, else pprof)")
 	subject.register(cmd.Flags())
+	cmd.Flags().StringArrayVar(&subject.limits, "limit", nil,
+		"judge a report by `[EVENT=]N[%]` (default: the limits that held the run under --against)")
 	return cmd
 }
 
@@ -81,6 +87,11 @@ type subjectFlags struct {
 	base    string
 	renames []string
 	include []string
+	limits  []string
+
+	// input and baseRun are what open has read.
+	input   string
+	baseRun *result.Run
 }
 
 func (s *subjectFlags) register(flags *pflag.FlagSet) {
@@ -115,7 +126,7 @@ func (s *subjectFlags) open(ctx context.Context, a *app, input string) (*result.
 		if err != nil {
 			return nil, err
 		}
-		if s.Base = base.Results; len(s.Base) == 0 {
+		if s.input, s.baseRun, s.Base = input, base, base.Results; len(s.Base) == 0 {
 			return nil, fmt.Errorf("%s holds no results", s.base)
 		}
 		s.OldSource, s.NewSource = a.measuredSource(ctx, base, s.base), a.measuredSource(ctx, run, input)
@@ -127,23 +138,62 @@ func (s *subjectFlags) open(ctx context.Context, a *app, input string) (*result.
 	return run, err
 }
 
-// webOptions returns the options for a browser. The caller closes their Sources.
-func (s *subjectFlags) webOptions(ctx context.Context, run *result.Run) (web.Options, error) {
-	project := "."
-	var code *history.Code
-	if h, err := history.Open("."); err == nil {
-		project, code = h.Project, h.Code(ctx, run)
+// webOptions returns the options for a browser, and a function that releases their source files.
+func (s *subjectFlags) webOptions(ctx context.Context, run *result.Run) (opts web.Options, release func(), err error) {
+	confined := func(run *result.Run) (*source.Finder, error) {
+		if h, err := history.Open("."); err == nil {
+			return source.Confined(h.Project, s.include, h.Code(ctx, run))
+		}
+		return source.Confined(".", s.include, nil)
 	}
-	sources, err := source.Confined(project, s.include, code)
-	return web.Options{Options: s.Options, Sources: sources}, err
+	newer, err := confined(run)
+	if opts = (web.Options{Options: s.Options, Sources: newer}); err != nil || s.baseRun == nil {
+		return opts, func() { newer.Close() }, err
+	}
+	older, err := confined(s.baseRun)
+	if err != nil {
+		return opts, nil, errors.Join(err, newer.Close())
+	}
+	opts.OldSource, opts.NewSource = older.AsMeasured(recordedAt(s.baseRun, s.base)), newer.AsMeasured(recordedAt(run, s.input))
+	return opts, func() { older.Close(); newer.Close() }, nil
+}
+
+// addJudging lets a report judge the run as --against did, unless the flags say otherwise.
+func (s *subjectFlags) addJudging(opts *web.Options, run *result.Run) (err error) {
+	if s.baseRun == nil {
+		return nil
+	}
+	if opts.Judging, err = cases.RecordedJudging(run.Results, s.Base); err != nil {
+		return err
+	}
+	if s.Renames != nil {
+		opts.Judging.Renames = s.Renames
+	}
+	opts.Renames, opts.Event = opts.Judging.Renames, cmp.Or(s.Event, opts.Judging.Event)
+	given := diffFlags{limitTexts: s.limits}
+	if err := given.check(new(viewFlags)); err != nil {
+		return err
+	}
+	switch {
+	case given.limits != nil:
+		opts.Judging.Event, opts.Judging.Limits = opts.Event, func(*result.Result) []diff.Limit { return given.limits }
+	case opts.Judging.Limits == nil:
+		opts.Judging.Event = opts.Event
+		return nil
+	}
+	opts.NoVerdict = cases.CheckShards(s.baseRun, run)
+	return nil
 }
 
 func (a *app) writeReport(ctx context.Context, w io.Writer, run *result.Run, subject *subjectFlags) ([]string, error) {
-	opts, err := subject.webOptions(ctx, run)
+	opts, closeSources, err := subject.webOptions(ctx, run)
 	if err != nil {
 		return nil, err
 	}
-	defer opts.Sources.Close()
+	defer closeSources()
+	if err := subject.addJudging(&opts, run); err != nil {
+		return nil, err
+	}
 	if opts.History, err = a.listHistory(); err != nil {
 		a.warn("the report has no trends: " + err.Error())
 	}

@@ -33,11 +33,11 @@ func (a *app) viewVerb() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			opts, err := subject.webOptions(cmd.Context(), run)
+			opts, closeSources, err := subject.webOptions(cmd.Context(), run)
 			if err != nil {
 				return err
 			}
-			defer opts.Sources.Close()
+			defer closeSources()
 			viewer, warnings, err := web.NewViewer(run.Results, opts)
 			if err != nil {
 				return err

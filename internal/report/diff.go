@@ -21,7 +21,7 @@ func Diff(w io.Writer, comparisons []*diff.Comparison, view View, colour bool) e
 	var text bytes.Buffer
 	names := caseTitles(comparisons)
 	if len(comparisons) != 1 {
-		fmt.Fprintf(&text, "%s\n", paint(verdict(comparisons), colour && slices.ContainsFunc(comparisons, failed)))
+		fmt.Fprintf(&text, "%s\n", paint(Verdict(comparisons), colour && slices.ContainsFunc(comparisons, Failed)))
 		if len(comparisons) > 0 {
 			text.WriteByte('\n')
 		}
@@ -32,7 +32,7 @@ func Diff(w io.Writer, comparisons []*diff.Comparison, view View, colour bool) e
 			view.Top = briefTop
 		}
 	}
-	for _, i := range worstFirst(comparisons) {
+	for _, i := range WorstFirst(comparisons) {
 		c := comparisons[i]
 		if len(comparisons) > 1 {
 			if len(c.Functions)+len(c.Lines) == 0 && !c.Exceeded {
@@ -64,8 +64,8 @@ func listedRows(c *diff.Comparison, view View) (shown, rest []diff.Row) {
 	return rows[:view.Limit(len(rows))], rows[view.Limit(len(rows)):]
 }
 
-// worstFirst returns the indexes of comparisons, by their severity and then by their relative growth.
-func worstFirst(comparisons []*diff.Comparison) []int {
+// WorstFirst returns the indexes of comparisons, by their severity and then by their relative growth.
+func WorstFirst(comparisons []*diff.Comparison) []int {
 	order := make([]int, len(comparisons))
 	for i := range order {
 		order[i] = i
@@ -98,7 +98,8 @@ func relativeDelta(c *diff.Comparison) float64 {
 	return float64(*c.Delta) / float64(max(*c.Old, -*c.Old, 1))
 }
 
-func failed(c *diff.Comparison) bool { return c.Exceeded || c.Error != "" }
+// Failed reports whether a case exceeded a limit, or could not be judged.
+func Failed(c *diff.Comparison) bool { return c.Exceeded || c.Error != "" }
 
 func paint(text string, alarm bool) string {
 	if alarm {
@@ -135,7 +136,7 @@ func diffDetail(w *bytes.Buffer, c *diff.Comparison, name string, view View, col
 		fmt.Fprintf(w, "  native  %s\n", timeChange(c.Time))
 	}
 	for _, v := range c.Limits {
-		fmt.Fprintf(w, "  limit   %s\n", paint(textfmt.Shorten(judgement(v), textfmt.Width-10), colour && v.Exceeded))
+		fmt.Fprintf(w, "  limit   %s\n", paint(textfmt.Shorten(Judgement(v), textfmt.Width-10), colour && v.Exceeded))
 	}
 	shown, rest := listedRows(c, view)
 	if len(shown) == 0 {

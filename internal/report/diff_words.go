@@ -10,8 +10,8 @@ import (
 	"github.com/govgrind/govgrind/result"
 )
 
-// verdict sums comparisons up in a line. It counts each case once, under the first thing that holds.
-func verdict(comparisons []*diff.Comparison) string {
+// Verdict sums comparisons up in a line. It counts each case once, under the first thing that holds.
+func Verdict(comparisons []*diff.Comparison) string {
 	var parts []string
 	rest := slices.Clone(comparisons)
 	note := func(what string, holds func(*diff.Comparison) bool) {
@@ -34,7 +34,7 @@ func verdict(comparisons []*diff.Comparison) string {
 	}
 	summary := textfmt.Plural(int64(len(comparisons)), "case") + ": " + strings.Join(parts, ", ")
 	switch {
-	case slices.ContainsFunc(comparisons, failed):
+	case slices.ContainsFunc(comparisons, Failed):
 		return "Failed. " + summary
 	case slices.ContainsFunc(comparisons, func(c *diff.Comparison) bool { return len(c.Limits) > 0 }):
 		return "Passed. " + summary + "; no limit was exceeded"
@@ -172,7 +172,8 @@ func rowNote(row diff.Row) string {
 	return string(row.Status)
 }
 
-func judgement(v diff.Verdict) string {
+// Judgement says how a case fared against a limit, in words that follow "the limit".
+func Judgement(v diff.Verdict) string {
 	if !v.Exceeded {
 		return v.Limit + " holds"
 	}

@@ -24,12 +24,12 @@ const (
 func Markdown(w io.Writer, comparisons []*diff.Comparison, warnings []string, view View) error {
 	names := make(map[*diff.Comparison]string)
 	plain, sorted := caseTitles(comparisons), make([]*diff.Comparison, len(comparisons))
-	for place, i := range worstFirst(comparisons) {
+	for place, i := range WorstFirst(comparisons) {
 		sorted[place], names[comparisons[i]] = comparisons[i], code(plain[i])
 	}
 	comparisons = sorted
 	var text strings.Builder
-	fmt.Fprintf(&text, "### govgrind: %s\n", verdict(comparisons))
+	fmt.Fprintf(&text, "### govgrind: %s\n", Verdict(comparisons))
 	markdownWarnings(&text, warnings)
 	markdownOverview(&text, comparisons, names)
 	left := 0
@@ -91,7 +91,7 @@ func markdownOverview(text *strings.Builder, comparisons []*diff.Comparison, nam
 			break
 		}
 		cells := summaryCells(c)
-		if failed(c) {
+		if Failed(c) {
 			cells[5] = "**" + strings.ToLower(cells[5]) + "**"
 		}
 		line(names[c], cells...)
@@ -100,7 +100,7 @@ func markdownOverview(text *strings.Builder, comparisons []*diff.Comparison, nam
 
 func markdownDetails(c *diff.Comparison, name string, view View) string {
 	shown, rest := listedRows(c, view)
-	if len(shown) == 0 && len(c.Warnings) == 0 && !failed(c) {
+	if len(shown) == 0 && len(c.Warnings) == 0 && !Failed(c) {
 		return ""
 	}
 	var text strings.Builder
@@ -113,7 +113,7 @@ func markdownDetails(c *diff.Comparison, name string, view View) string {
 		notes = append(notes, "Made of "+parts)
 	}
 	for _, v := range c.Limits {
-		notes = append(notes, "The limit "+literal(judgement(v)))
+		notes = append(notes, "The limit "+literal(Judgement(v)))
 	}
 	for _, warning := range c.Warnings {
 		notes = append(notes, "Warning: "+code(warning))

@@ -91,6 +91,16 @@ func (f *Finder) AsMeasured(recorded time.Time) lines.Source {
 	}
 }
 
+// ProjectPath returns a file's path within the project, and else the name that the profile has for it.
+func (f *Finder) ProjectPath(name string) string {
+	if f != nil && filepath.IsAbs(name) {
+		if file, inProject := f.Code.Locate(name); inProject {
+			return file.Name
+		}
+	}
+	return name
+}
+
 // Search reads one of today's files, at its own path or under an include folder. There it also tries
 // without the leading folders, because a profile names the tree where the code was built.
 func (f *Finder) Search(name string) (*Text, error) {

@@ -20,6 +20,8 @@ import (
 const (
 	// tolerance is the Misfit beyond which stacks deserve a warning.
 	tolerance = 0.005
+	// manyUnproven is the value of Unproven beyond which the shape of a flame graph misleads.
+	manyUnproven = 0.25
 	// A fit that leaves more than goodFit is tried again with greatEffort times the walks and rounds.
 	goodFit     = 0.004
 	greatEffort = 4
@@ -38,6 +40,8 @@ type Set struct {
 	// Misfit is the widest gap, in the main event, between a function's inclusive count and the cost
 	// of the stacks that hold it, as a fraction of the total.
 	Misfit float64
+	// Unproven is the fraction of the main event that lies in stacks which the call graph does not prove to have run.
+	Unproven float64
 	// CutAt, if not 0, is the depth at which stacks were cut to bound their size. They keep their
 	// outer frames and their innermost one.
 	CutAt int
@@ -108,6 +112,9 @@ func fit(g *graph, effort int) *Set {
 			s.Stacks = append(s.Stacks, Stack{cost, w.edges})
 		}
 	}
+	if !s.Exact && cutAt == 0 {
+		s.Unproven = g.unproven(s.Stacks)
+	}
 	return s
 }
 
@@ -129,6 +136,12 @@ func (s *Set) Doubtful() bool {
 	return s.CutAt > 0
 }
 
+// IsGuessed reports whether the stacks were chosen among several that the call graph allows.
+func (s *Set) IsGuessed() bool { return !s.Exact && HasInclusive(s.graph.Profile) }
+
+// IsMostlyGuessed reports whether many of the stacks are likely never to have run.
+func (s *Set) IsMostlyGuessed() bool { return s.Unproven > manyUnproven }
+
 // Fidelity says, for a reader, how far the stacks can be trusted.
 func (s *Set) Fidelity() string {
 	switch {
@@ -140,16 +153,23 @@ func (s *Set) Fidelity() string {
 	case s.Exact && slices.Max(s.misfits) <= tolerance:
 		return "the stacks are exact"
 	}
+	guesses, remedy := "the stacks are guesses, fitted to the call graph", "; `count --stacks` records real stacks"
+	if slices.ContainsFunc(s.graph.Nodes, func(node callgrind.Node) bool { return len(node.Callers) > 0 }) {
+		guesses, remedy = "the stacks are guesses beyond their recorded callers", ""
+	}
+	if s.IsMostlyGuessed() {
+		return fmt.Sprintf("%s, and many may never have run: %.0f%% of the cost passes through functions with several callers "+
+			"and callees, as in an interpreter, and which caller led to which callee is not recorded%s", guesses, 100*s.Unproven, remedy)
+	}
 	gaps := fmt.Sprintf("%s of the total %s", percent(s.Misfit), s.graph.main)
 	if worst := slices.Max(s.misfits); worst > max(s.Misfit, tolerance) {
 		gaps += fmt.Sprintf(", or %s in other events (most in %s)",
 			percent(worst), s.graph.Events[slices.Index(s.misfits, worst)])
 	}
-	if slices.ContainsFunc(s.graph.Nodes, func(node callgrind.Node) bool { return len(node.Callers) > 0 }) {
-		return "the stacks are fitted beyond their recorded callers, and a cumulative count may be off by up to " + gaps
+	if s.Unproven > 0 {
+		guesses += ": some may never have run"
 	}
-	return "the stacks are fitted to the call graph, and a cumulative count may be off by up to " + gaps +
-		"; `count --stacks` records real stacks"
+	return guesses + ", and a cumulative count may be off by up to " + gaps + remedy
 }
 
 // percent rounds up, as it formats a bound.

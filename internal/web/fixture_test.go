@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	sourcefile "github.com/govgrind/govgrind/internal/source"
 	"github.com/govgrind/govgrind/internal/web"
@@ -94,6 +95,15 @@ func sources(t testing.TB, project string, include ...string) *sourcefile.Finder
 	}
 	t.Cleanup(func() { s.Close() })
 	return s
+}
+
+// edited returns the options for a comparison in which app.c had one text, and now has another.
+func edited(t testing.TB, older, newer string) web.Options {
+	t.Helper()
+	later := time.Now().Add(time.Hour)
+	opts := web.Options{Sources: sources(t, folder(t, "app.c", newer))}
+	opts.OldSource, opts.NewSource = sources(t, folder(t, "app.c", older)).AsMeasured(later), opts.Sources.AsMeasured(later)
+	return opts
 }
 
 func report(t testing.TB, opts web.Options, results ...*result.Result) string {

@@ -20,6 +20,7 @@ type flameData struct {
 	// Rest is the cost of the outermost frames that are not listed.
 	Rest     callgrind.Cost `json:"rest"`
 	Fidelity string         `json:"fidelity"`
+	Doubtful bool           `json:"doubtful,omitempty"`
 }
 
 type rowStack struct {
@@ -43,7 +44,10 @@ func newFlameData(p *cases.Profile, set *stack.Set, budget int) *flameData {
 		before[i+1] = slices.Clone(before[i])
 		addCost(before[i+1], s.cost, 1)
 	}
-	data := &flameData{Functions: []int{}, Rest: slices.Clone(before[len(stacks)]), Fidelity: set.Fidelity()}
+	data := &flameData{
+		Functions: []int{}, Rest: slices.Clone(before[len(stacks)]),
+		Fidelity: set.Fidelity(), Doubtful: set.Doubtful() || set.IsMostlyGuessed(),
+	}
 	for _, f := range widest(frames(stacks), importance(p, stacks), budget) {
 		total := slices.Clone(before[f.end])
 		addCost(total, before[f.start], -1)

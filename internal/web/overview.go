@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/govgrind/govgrind/diff"
 	"github.com/govgrind/govgrind/internal/cases"
 	"github.com/govgrind/govgrind/internal/events"
 	"github.com/govgrind/govgrind/internal/history"
@@ -15,6 +14,7 @@ import (
 
 // An overview is what the page knows of every case without its profile.
 type overview struct {
+	verdict
 	Title    string     `json:"title"`
 	Created  time.Time  `json:"created,omitzero"`
 	Commit   string     `json:"commit,omitempty"`
@@ -23,16 +23,17 @@ type overview struct {
 	Events   []string   `json:"events"`
 	Event    string     `json:"event"`
 	Cases    []caseData `json:"cases"`
+	// First is the index of the case that is shown first.
+	First int `json:"first"`
 }
 
 type caseData struct {
+	outcome
 	Title string         `json:"title"`
 	New   *result.Result `json:"new,omitempty"`
 	Old   *result.Result `json:"old,omitempty"`
 	// Counts holds the figures of each event.
 	Counts map[string]counts `json:"counts"`
-	// Comparison holds diff's warnings, and its verdict on the times.
-	Comparison *diff.Comparison `json:"comparison,omitempty"`
 	// Trends holds the case's history by event, or by the clock's unit where it was only timed.
 	Trends map[string][]history.Point `json:"trends"`
 }
@@ -68,10 +69,10 @@ func countsOf(c cases.Case) map[string]counts {
 	return all
 }
 
-func newOverview(run *result.Run, list []cases.Case, opts Options) (*overview, error) {
+func newOverview(run *result.Run, list []judgedCase, v verdict, opts Options) (*overview, error) {
 	o := &overview{
 		Title: run.Message, Created: run.Created, Commit: run.Commit, Modified: run.Changes != "",
-		Compared: opts.Base != nil,
+		Compared: opts.Base != nil, verdict: v, First: firstCase(list),
 	}
 	if len(list) == 1 {
 		o.Title = cmp.Or(o.Title, list[0].Title)
@@ -92,18 +93,14 @@ func newOverview(run *result.Run, list []cases.Case, opts Options) (*overview, e
 		trends = append(trends, history.Trends(opts.History, event)...)
 	}
 	for _, c := range list {
-		data := caseData{Title: c.Title, New: c.New, Old: c.Old, Counts: countsOf(c), Trends: map[string][]history.Point{}}
+		data := caseData{
+			outcome: outcomeOf(c.comparison), Title: c.Title, New: c.New, Old: c.Old,
+			Counts: countsOf(c.Case), Trends: map[string][]history.Point{},
+		}
 		for _, trend := range trends {
 			if trend.ID() == c.Subject().ID() {
 				data.Trends[trend.Unit] = trend.Points
 			}
-		}
-		if c.Old != nil && c.New != nil {
-			comparisons, err := diff.Compare([]*result.Result{c.Old}, []*result.Result{c.New}, diff.Options{})
-			if err != nil {
-				return nil, err
-			}
-			data.Comparison, comparisons[0].Functions = comparisons[0], nil
 		}
 		o.Cases = append(o.Cases, data)
 	}

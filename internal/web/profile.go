@@ -1,13 +1,17 @@
 package web
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/diff"
 	"github.com/govgrind/govgrind/internal/callgraph"
 	"github.com/govgrind/govgrind/internal/cases"
+	"github.com/govgrind/govgrind/internal/source"
 	"github.com/govgrind/govgrind/internal/stack"
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -41,6 +45,8 @@ type profileData struct {
 
 type functionData struct {
 	Names []string `json:"names"`
+	// Shortened holds, for each long name, a form that fits a table and one that fits a narrow frame.
+	Shortened map[int][2]string `json:"shortened,omitempty"`
 	// Files and Objects hold indexes in Paths.
 	Files     []int    `json:"files"`
 	Objects   []int    `json:"objects"`
@@ -50,6 +56,8 @@ type functionData struct {
 	Inclusive table    `json:"inclusive,omitempty"`
 	// Bounded lists the functions whose inclusive count is an upper bound.
 	Bounded []int `json:"bounded,omitempty"`
+	// Layout lists, in order, the functions that moved only by layout.
+	Layout []int `json:"layout,omitempty"`
 }
 
 // linkData holds the calls between each pair of functions.
@@ -64,8 +72,8 @@ type linkData struct {
 // exactInBrowser is the largest count that JavaScript's numbers hold exactly.
 const exactInBrowser = 1 << 53
 
-func newProfileData(c cases.Case, recorded time.Time, frames int, opts Options) (*profileData, error) {
-	matching := cases.Matching{Renames: opts.Renames, OldSource: opts.OldSource, NewSource: opts.NewSource}
+func newProfileData(c judgedCase, recorded time.Time, frames int, opts Options) (*profileData, error) {
+	matching := cases.Matching{Renames: opts.Renames, OldSource: opts.OldSource, NewSource: opts.NewSource, KeepNumbers: true}
 	p, err := c.Profile(callgrind.Options{Lines: true}, matching)
 	if err != nil {
 		return nil, err
@@ -78,33 +86,36 @@ func newProfileData(c cases.Case, recorded time.Time, frames int, opts Options) 
 	data := &profileData{
 		Events: p.Names, Compared: p.Compared, Number: p.Number, Total: p.Total, Whole: result.Whole(p.Profile),
 		Warnings:  p.Notes,
-		Functions: newFunctionData(p.Rows), Links: newLinkData(p.Profile),
+		Functions: newFunctionData(p.Rows, c.comparison, opts.Sources), Links: newLinkData(p.Profile),
 	}
 	if stack.HasExclusive(p.Profile) {
-		stacks := stack.Fit(p.Profile, p.Names[event])
-		if stacks.Doubtful() {
-			data.Warnings = append(data.Warnings, stacks.Fidelity())
-		}
-		data.Flame = newFlameData(p, stacks, frames)
+		data.Flame = newFlameData(p, stack.Fit(p.Profile, p.Names[event]), frames)
 	}
-	for _, warning := range p.LineWarnings(event) {
+	data.Sources = newSourceData(p, event, recorded, opts.Sources)
+	for _, warning := range sourceWarnings(c.New, p, data, event, opts) {
 		data.Warnings = append(data.Warnings, warning.Text)
 	}
-	sources, warnings := newSourceData(p, event, recorded, opts.Sources)
-	data.Sources, data.Warnings = sources, append(data.Warnings, warnings...)
 	if slices.ContainsFunc(p.Total, func(count int64) bool { return abs(count) > exactInBrowser }) {
 		data.Warnings = append(data.Warnings, "a browser rounds counts above 2^53 to 16 digits; `govgrind show` has them all")
 	}
 	return data, nil
 }
 
-func newFunctionData(rows []callgrind.Row) functionData {
-	data := functionData{Names: []string{}}
+// The widths to which names are shortened.
+const tableWidth, frameWidth = 56, 24
+
+func newFunctionData(rows []callgrind.Row, comparison *diff.Comparison, sources *source.Finder) functionData {
+	data := functionData{Names: []string{}, Shortened: map[int][2]string{}}
+	isLayout := map[callgrind.Function]bool{}
+	for _, row := range cmp.Or(comparison, new(diff.Comparison)).Functions {
+		isLayout[row.Function] = row.Layout
+	}
+	var inTable, inFrame textfmt.Names
 	paths := map[string]int{}
 	index := func(path string) int {
 		i, ok := paths[path]
 		if !ok {
-			i, paths[path], data.Paths = len(paths), len(paths), append(data.Paths, path)
+			i, paths[path], data.Paths = len(paths), len(paths), append(data.Paths, sources.ProjectPath(path))
 		}
 		return i
 	}
@@ -113,6 +124,13 @@ func newFunctionData(rows []callgrind.Row) functionData {
 		data.Files, data.Objects = append(data.Files, index(row.File)), append(data.Objects, index(row.Object))
 		data.Exclusive.add(row.Exclusive)
 		data.Inclusive.add(row.Inclusive)
+		if len(row.Name) > frameWidth {
+			where := textfmt.Where(row.Function)
+			data.Shortened[i] = [2]string{inTable.Shorten(row.Function, where, tableWidth), inFrame.Shorten(row.Function, where, frameWidth)}
+		}
+		if isLayout[row.Function] {
+			data.Layout = append(data.Layout, i)
+		}
 		if row.Bounded {
 			data.Bounded = append(data.Bounded, i)
 		}

@@ -14,8 +14,8 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/govgrind/govgrind/diff"
 	"github.com/govgrind/govgrind/export"
-	"github.com/govgrind/govgrind/internal/cases"
 	"github.com/govgrind/govgrind/internal/history"
 	"github.com/govgrind/govgrind/internal/source"
 	"github.com/govgrind/govgrind/result"
@@ -27,19 +27,23 @@ var page embed.FS
 // Options chooses what is shown.
 type Options struct {
 	export.Options
-	// Sources gives the only source files that may be shown. It must be confined.
+	// Sources gives the only source files that may be shown. It must be confined, and so must the
+	// finders behind OldSource and NewSource.
 	Sources *source.Finder
+	// Judging says how the report judges the cases against Base. NoVerdict, if not nil, says why it cannot.
+	Judging   diff.Options
+	NoVerdict error
 	// History holds the project's runs, the latest first, for the report's trends.
 	History []history.Entry
 }
 
 // WriteReport writes a run as one HTML file that needs nothing else.
 func WriteReport(w io.Writer, run *result.Run, opts Options) (warnings []string, err error) {
-	list, err := cases.List(run.Results, opts.Base, opts.Name)
+	list, verdict, err := judge(run.Results, opts)
 	if err != nil {
 		return nil, err
 	}
-	overview, err := newOverview(run, list, opts)
+	overview, err := newOverview(run, list, verdict, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -71,7 +71,7 @@ func TestReportOfAComparison(t *testing.T) {
 	failed := &result.Result{Labels: result.Labels{Name: "broken"}, Error: "it printed " + markup}
 	flat := counted(t, "flat", program(0, 5, 3))
 	flat.ExclusiveOnly = true
-	opts := web.Options{Sources: sources(t, folder(t, "app.c", source))}
+	opts := edited(t, strings.Replace(source, "// added\n// added\n", "", 1), source)
 	opts.Base = []*result.Result{before, counted(t, "gone", program(0, 1, 1))}
 	opts.OldSource = func(name string) (string, []byte, bool) {
 		return name, []byte(strings.ReplaceAll(source, "// added\n", "")), true
@@ -83,11 +83,11 @@ func TestReportOfAComparison(t *testing.T) {
 
 	b := newBrowser(t)
 	b.openReport(report(t, opts, timed, after, failed, flat, counted(t, "empty", "events: Ir\n")))
-	b.want("#cases tbody tr", "timedadded 102 cycles|app 1,012 1,362 +350 ▲ +34.58% 204 cycles ▲ +100%|"+
-		"brokenfailed|flatadded 220|emptyadded 0|goneremoved 214$")
+	b.want("#cases tbody tr", "brokenfailed|app 1,012 1,362 +350 ▲ +34.58% 204 cycles ▲ +100%|"+
+		"timedadded 102 cycles|flatadded 220|emptyadded 0|goneremoved 214$")
 	b.want("#functions tbody tr", "parseapp.c +400 500 900 +400|renderapp.c −50 300 250 −50|")
 	b.want("#callers tbody tr", "main +400 1,100 2$")
-	b.want("#flame div", "▲ all|▲ main|▼ render|▲ parse|"+markup+"$")
+	b.want("#flame div", "▲ all|▲ main|▼ render|▲ parse|<…><…>$")
 	b.click("#changes-choice", "")
 	b.want("#flame div", "▲ all|▲ main|▼ render|▲ parse$")
 	// The lines moved, and only two changed.
@@ -100,7 +100,7 @@ func TestReportOfAComparison(t *testing.T) {
 	b.click("#cases button", "timed")
 	b.want("#profile, #histogram .note", "Min 100, median 102")
 	b.click("#cases button", "flat")
-	b.want("#flame-note", "Click to zoom; or use the arrow keys, Enter and Escape. There is no usable call graph")
+	b.want("#flame-fidelity", "There is no usable call graph")
 	b.click("#cases button", "empty")
 	b.want("#detail", "No function has a count.$")
 	b.click("#cases button", "gone")
@@ -115,13 +115,15 @@ func TestReportDrawsLittleOfALargeProfile(t *testing.T) {
 		t.Errorf("the page has %d elements", elements)
 	}
 	await[bool](b, `document.getElementById('function-scroll').scrollTop = 1e6`)
-	b.want("#functions tr:nth-child(151) button", "f49850$")
+	b.want("#functions tr:nth-child(101) button", "f49900$")
 	b.click("#functions th button", "Function")
 	b.want(names, "f1|f10|f100|")
 	b.press(toSearch + "f4321")
 	b.want("#function-count", "11 of 50,201 match")
 	b.click("#flame div[style*='top: 40px']", "")
 	await[bool](b, `document.querySelectorAll('#flame div').length > 200`)
+	b.click("#detail button", "Show all 250")
+	await[bool](b, `document.querySelectorAll('#callees tbody tr').length === 250`)
 }
 
 func TestReportEmbedsOnlyTheProjectsSource(t *testing.T) {
@@ -174,7 +176,7 @@ func BenchmarkReport(b *testing.B) {
 	})
 	for _, action := range [][2]string{
 		{"sort", `document.querySelector('#functions th button').click()`},
-		{"search", `search.value = search.value === 'f1' ? 'f2' : 'f1', search.oninput()`},
+		{"search", `search.value = search.value === 'f1' ? 'f2' : 'f1', search.dispatchEvent(new Event('input'))`},
 	} {
 		b.Run(action[0], func(b *testing.B) {
 			browser.openReport(page)

@@ -1,6 +1,7 @@
 // The panel of one function: its counts, its callers and its callees.
 
-const mostLinks = 200;
+// linksAtOnce is how many callers or callees are drawn before the reader asks for more.
+const linksAtOnce = 200;
 
 function showDetail(profile, f, select) {
   const hadFocus = $('detail').contains(document.activeElement);
@@ -14,6 +15,7 @@ function showDetail(profile, f, select) {
     heading,
     el('p', {class: 'note'}, [profile.file(f), baseName(profile.object(f))].filter(Boolean).join(' · ')),
     el('p', {class: 'note'}, describeCounts(profile, f)),
+    profile.layout.has(f) && el('p', {class: 'note'}, 'It moved only by layout, and did no more or less work.'),
     costs
       ? [linkTable(profile, costs, 'Callers', f, select), linkTable(profile, costs, 'Callees', f, select)]
       : el('p', {class: 'note'}, 'This profile has no calls to show.'));
@@ -41,12 +43,24 @@ function linkTable(profile, costs, title, f, select) {
   if (!links.length) return el('p', {class: 'note'}, `No ${title.toLowerCase()}.`);
 
   const most = largest(links.map(i => costs.now[i])), mostChange = largest(links.map(change));
-  const rows = links.slice(0, mostLinks).map(i => pickRow(() => select(far[i]), profile.name(far[i]), '', [
+  const row = i => pickRow(() => select(far[i]), profile.shortName(far[i]), '', [
     profile.compared && (bounded.has(i) ? el('td', {}, '?') : changeCell(change(i), mostChange)),
     barCell((bounded.has(i) ? '≤' : '') + commas(costs.now[i]), profile.compared ? 0 : costs.now[i] / most),
     el('td', {}, calls[i] ? commas(calls[i]) : ''),
-  ]));
-  const name = links.length > mostLinks ? `${title} (the first ${mostLinks} of ${commas(links.length)})` : title;
-  return el('div', {class: 'scroll'},
-    el('table', {id: title.toLowerCase()}, headings(name, profile.compared && 'Change', 'Inclusive', 'Calls'), pickBody(rows)));
+  ], profile.name(far[i]));
+  const body = pickBody(links.slice(0, linksAtOnce).map(row));
+  const table = el('table', {id: title.toLowerCase()},
+    headings(`${title} (${commas(links.length)})`, profile.compared && 'Change', 'Inclusive', 'Calls'), body);
+  const trim = () => optional(table, profile.compared ? ['Inclusive', 'Calls'] : ['Calls']);
+  const showRest = ({target}) => {
+    body.append(...links.slice(linksAtOnce).map(row));
+    trim();
+    body.rows[linksAtOnce].querySelector('button').focus();
+    target.remove();
+  };
+  trim();
+  return [
+    el('div', {class: 'scroll'}, table),
+    links.length > linksAtOnce && el('button', {type: 'button', onclick: showRest}, `Show all ${commas(links.length)}`),
+  ];
 }

@@ -43,9 +43,9 @@ function changeCell(delta, largest) {
 }
 
 // pickRow is a row that a click anywhere chooses, and the keyboard through the button of its name.
-function pickRow(pick, name, aside, cells) {
+function pickRow(pick, name, aside, cells, title = name) {
   const button = el('button', {type: 'button', tabindex: -1}, name);
-  const label = el('td', {class: 'name', title: name}, button, aside ? el('small', {}, aside) : false);
+  const label = el('td', {class: 'name', title}, button, aside ? el('small', {}, aside) : false);
   return el('tr', {class: 'pick', onclick: pick}, label, cells);
 }
 
@@ -74,6 +74,14 @@ function pickBody(rows) {
 function headings(...titles) {
   const cells = titles.flat().filter(title => title !== false);
   return el('thead', {}, el('tr', {}, cells.map((title, i) => el('th', {scope: 'col', class: i ? undefined : 'name'}, title))));
+}
+
+// optional marks the columns of a table, by their headings, that a narrow screen goes without.
+function optional(table, titles) {
+  const columns = [...table.tHead?.rows[0].cells ?? []].filter(th => titles.includes(th.textContent)).map(th => th.cellIndex);
+  for (const row of table.rows) {
+    for (const column of columns) row.cells[column]?.classList.add('optional');
+  }
 }
 
 function key(colour, text) {

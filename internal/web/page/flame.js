@@ -3,13 +3,14 @@
 class Flame {
   static rowHeight = 20;
   static leastPixels = 2;
+  static letterPixels = 7;
   static hues = [256, 28, 190, 48, 322, 215];
 
-  constructor(profile, select) {
+  // The graph asks for another frame through onZoom, and is then told to show it.
+  constructor(profile, onZoom) {
     this.profile = profile;
-    this.select = select;
+    this.onZoom = onZoom;
     this.build(profile.flame);
-    this.measure();
     this.zoomed = this.cursor = 0;
     this.objects = this.costliestObjects();
 
@@ -21,10 +22,9 @@ class Flame {
       onkeydown: event => this.press(event),
     });
     $('unzoom').onclick = () => this.zoom(0);
-    $('only-changes').onchange = () => { this.measure(); this.zoom(0); };
     $('changes-choice').hidden = !profile.compared;
     put($('flame-legend'), this.legend());
-    put($('flame-note'), 'Click to zoom; or use the arrow keys, Enter and Escape. ', sentence(profile.flame.fidelity));
+    put($('flame-fidelity'), sentence(profile.flame.fidelity)).classList.toggle('notice', Boolean(profile.flame.doubtful));
   }
 
   build({functions, depths, totals}) {
@@ -89,13 +89,19 @@ class Flame {
 
   name(i) { return i ? this.profile.name(this.functions[i]) : 'all'; }
 
+  label(i, pixels) {
+    if (!i) return this.name(i);
+    const name = this.profile.shortName(this.functions[i]);
+    return name.length * Flame.letterPixels < pixels ? name : this.profile.shortestName(this.functions[i]);
+  }
+
   draw() {
     const pixels = $('flame').clientWidth, scale = 1 / (this.widths[this.zoomed] || 1);
     this.boxes = new Map();
     let deepest = 0;
     const add = (i, left, width) => {
       const style = {left: 100 * left + '%', width: 100 * width + '%', top: this.depths[i] * Flame.rowHeight + 'px', background: this.colour(i)};
-      const label = (this.strength(i) > 0.1 ? arrow(this.counts.delta[i]) : '') + this.name(i);
+      const label = (this.strength(i) > 0.1 ? arrow(this.counts.delta[i]) : '') + this.label(i, width * pixels);
       const box = el('div', {style, class: this.depths[i] < this.depths[this.zoomed] ? 'above' : ''}, width * pixels > 28 && label);
       this.boxes.set(i, Object.assign(box, {frame: i}));
       deepest = Math.max(deepest, this.depths[i]);
@@ -133,14 +139,15 @@ class Flame {
       ? [`${commas(old[i])} → ${commas(now[i])} ${unit} `,
         el('span', {class: direction(delta[i])}, delta[i] ? `${signed(delta[i])} ${growth(delta[i], old[i])}` : 'no change')]
       : `${commas(now[i])} ${unit} ${percent(now[i], sum)}`;
-    put($('flame-status'), figures, ' · ', el('b', {}, this.name(i)));
+    put($('flame-status'), figures, ' · ', el('b', {}, this.label(i, Infinity)));
   }
 
-  zoom(i) {
-    this.zoomed = this.cursor = i;
+  zoom(i) { this.onZoom(i, this.functions[i]); }
+
+  show(i) {
+    this.zoomed = this.cursor = i in this.depths ? i : 0;
     this.draw();
-    $('flame-scroll').scrollTop = (this.depths[i] - 2) * Flame.rowHeight;
-    if (i) this.select(this.functions[i]);
+    $('flame-scroll').scrollTop = (this.depths[this.zoomed] - 2) * Flame.rowHeight;
   }
 
   press(event) {

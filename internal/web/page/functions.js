@@ -1,7 +1,8 @@
 // A FunctionTable lists functions. It draws a page of rows at a time, so its speed does not depend
 // on how many there are.
 class FunctionTable {
-  static pageSize = 150;
+  static pageSize = 100;
+  static optional = ['Old', 'New', 'Inclusive change', 'Share', 'Inclusive share', 'Calls'];
 
   constructor(profile, select) {
     this.profile = profile;
@@ -16,6 +17,7 @@ class FunctionTable {
       if (target.scrollTop + 2 * target.clientHeight > target.scrollHeight) this.extend();
     };
     this.order = this.sorted();
+    this.first = this.order[0];
   }
 
   makeColumns() {
@@ -34,13 +36,14 @@ class FunctionTable {
       const delta = f => (mark(counts, f) ? 0 : counts.delta[f]);
       return {title, value: f => Math.abs(delta(f)), cell: f => (mark(counts, f) ? el('td', {}, '?') : changeCell(delta(f), most))};
     };
-    const share = counts => ({title: 'Share', cell: f => el('td', {class: 'faint'}, percent(counts.now[f], p.sum))});
+    const share = (title, counts) => ({title, cell: f => el('td', {class: 'faint'}, percent(counts.now[f], p.sum))});
     const calls = p.functions.calls ?? [];
     const kind = exclusive ? 'Exclusive' : 'Inclusive', both = exclusive && inclusive;
     const columns = p.compared
       ? [change(kind + ' change', main), count('Old', main, 'old'), count('New', main, 'now'),
         both && change('Inclusive change', inclusive)]
-      : [count(kind, main, 'now', true), share(main), both && count('Inclusive', inclusive, 'now', true), both && share(inclusive),
+      : [count(kind, main, 'now', true), share('Share', main),
+        both && count('Inclusive', inclusive, 'now', true), both && share('Inclusive share', inclusive),
         calls.some(Boolean) && {title: 'Calls', value: f => calls[f], cell: f => el('td', {}, calls[f] ? commas(calls[f]) : '')}];
     this.main = main;
     return [{title: 'Function', value: f => p.name(f).toLowerCase()}, ...columns.filter(Boolean)];
@@ -50,7 +53,11 @@ class FunctionTable {
     const {column, descending} = this.sort;
     const order = Array.from({length: this.profile.count}, (_, f) => f);
     const values = order.map(column.value), sign = descending ? -1 : 1;
-    return order.sort((a, b) => (values[a] < values[b] ? -sign : values[a] > values[b] ? sign : this.main.now[b] - this.main.now[a]));
+    const compare = (a, b) => (values[a] < values[b] ? -sign : values[a] > values[b] ? sign : this.main.now[b] - this.main.now[a]);
+    if (!this.profile.compared || column !== this.columns[1] || !descending) return order.sort(compare);
+    // Among the functions that changed, those that moved only by layout come last.
+    const groups = order.map(f => (!values[f] ? 2 : this.profile.layout.has(f) ? 1 : 0));
+    return order.sort((a, b) => groups[a] - groups[b] || compare(a, b));
   }
 
   sortBy(column) {
@@ -73,6 +80,7 @@ class FunctionTable {
     this.body.replaceWith(body);
     this.body = body;
     $('function-scroll').scrollTop = 0;
+    optional($('functions'), FunctionTable.optional);
     put($('function-count'), this.describe());
     this.highlight(this.selected);
   }
@@ -88,11 +96,13 @@ class FunctionTable {
   rows(start) {
     const p = this.profile;
     return this.listed.slice(start, start + FunctionTable.pageSize).map(f =>
-      pickRow(() => this.select(f), p.name(f), p.where(f), this.columns.slice(1).map(column => column.cell(f))));
+      pickRow(() => this.select(f), p.shortName(f), [p.where(f), p.layout.has(f) && 'layout'].filter(Boolean).join(' · '),
+        this.columns.slice(1).map(column => column.cell(f)), p.name(f)));
   }
 
   extend() {
     this.body.append(...this.rows(this.body.rows.length));
+    optional($('functions'), FunctionTable.optional);
     this.highlight(this.selected);
   }
 

@@ -2,23 +2,26 @@
 class Report {
   constructor() {
     this.overview = JSON.parse($('overview-data').textContent);
-    const {events, event, cases} = this.overview;
-    this.event = event;
-
+    this.shown = {};
     put($('run'), this.describeRun());
-    put($('event'), events.map(name => el('option', {value: name}, name))).value = event;
-    $('event-choice').hidden = events.length < 2;
-    $('event').onchange = ({target}) => { this.event = target.value; this.show(this.index); };
-    $('search').oninput = () => this.search();
+    showVerdict(this.overview);
+    put($('event'), this.overview.events.map(name => el('option', {value: name}, name)));
+    $('event-choice').hidden = this.overview.events.length < 2;
+    $('event').onchange = ({target}) => this.choose({event: target.value});
+    $('only-changes').onchange = ({target}) => this.choose({only: target.checked && 'changes', zoom: 0});
+    // A whole search is one step for Back, however many keys it took.
+    $('search').oninput = ({target}) => this.choose({q: target.value}, this.typing, true);
+    $('search').onkeydown = event => {
+      if (event.key === 'Enter' && this.table.listed.length) this.select(this.table.listed[0]);
+    };
+    addEventListener('popstate', () => { this.typing = false; this.show(readAddress()); });
     addEventListener('resize', () => this.flame?.draw());
     addEventListener('keydown', event => {
       if (event.key !== '/' || event.target === $('search')) return;
       event.preventDefault();
       $('search').focus();
     });
-
-    const linked = Number(location.hash.slice(1)) - 1;
-    this.show(cases[linked] ? linked : this.mostTelling());
+    this.show(readAddress());
   }
 
   describeRun() {
@@ -31,52 +34,63 @@ class Report {
     ].filter(Boolean).join(' · ');
   }
 
-  // mostTelling returns the case that changed most, or else the first that has counts.
-  mostTelling() {
-    const scores = this.overview.cases.map(c => countsOf(c, this.event))
-      .map(({now, old, delta}) => (now === undefined ? 0 : 1 + (delta ? Math.abs(delta / (old || delta)) : 0)));
-    return scores.indexOf(largest(scores));
+  choose(changes, amend = false, typing = false) {
+    const choices = {...this.choices, case: this.overview.cases[this.shown.index].title, ...changes};
+    this.typing = typing;
+    writeAddress(choices, amend);
+    this.show(choices);
   }
 
-  show(index) {
-    showOverview(this.overview, this.event, i => {
-      history.replaceState(null, '', '#' + (i + 1));
-      this.showCase(i);
-    });
-    this.showCase(index);
+  select(f) { this.choose(this.profile.address(f)); }
+
+  // show draws the parts of the page that differ from what is shown. A choice that fits nothing is ignored.
+  show(choices) {
+    const {cases, events, first} = this.overview, before = this.shown;
+    const numbered = Number(location.hash.slice(1)) - 1; // as in the links of earlier reports
+    const index = [cases.findIndex(c => c.title === choices.case), numbered, first].find(i => cases[i]);
+    const event = events.includes(choices.event) ? choices.event : this.overview.event;
+    this.choices = cases[numbered] ? {} : choices;
+    const now = this.shown = {index, event, q: choices.q ?? '', only: Boolean(choices.only), zoom: Number(choices.zoom) || 0};
+
+    if (event !== before.event) {
+      $('event').value = event;
+      showOverview(this.overview, event, i => this.choose({case: cases[i].title, fn: '', nth: 0, zoom: 0}));
+    }
+    const isNew = index !== before.index || event !== before.event;
+    if (isNew) this.showCase(index, event);
+    if ($('profile').hidden) return;
+    $('only-changes').checked = now.only;
+    if (isNew || now.only !== before.only) this.flame?.measure();
+    if (isNew || now.only !== before.only || now.zoom !== before.zoom) this.flame?.show(now.zoom);
+    if (isNew || now.q !== before.q) this.search(now.q);
+    now.f = this.profile.find(choices) ?? this.table.first;
+    if (isNew || now.f !== before.f) this.showFunction(now.f);
   }
 
-  showCase(index) {
-    this.index = index;
+  showCase(index, event) {
     const c = this.overview.cases[index], data = JSON.parse($(`profile-data-${index}`)?.textContent ?? 'null');
     [...$('cases').tBodies[0].rows].forEach((row, i) => row.setAttribute('aria-current', i === index));
-    showSummary(c, this.event, this.overview.compared, data?.warnings ?? []);
+    showSummary(c, event, this.overview.compared, data?.warnings ?? []);
     showHistogram(c);
-    showTrend(c, this.event, this.overview.created);
+    showTrend(c, event, this.overview.created);
     this.flame = undefined;
-    $('profile').hidden = !data?.events?.includes(this.event);
-    if (!$('profile').hidden) this.showProfile(new Profile(data, this.event));
-  }
-
-  showProfile(profile) {
-    const select = f => this.select(f);
-    this.profile = profile;
-    this.table = new FunctionTable(profile, select);
+    $('profile').hidden = !data?.events?.includes(event);
+    if ($('profile').hidden) return;
+    const profile = this.profile = new Profile(data, event);
+    this.table = new FunctionTable(profile, f => this.select(f));
     this.source = new SourceView(profile);
     $('flame-section').hidden = !profile.flame;
-    this.flame = profile.flame && new Flame(profile, select);
-    this.flame?.zoom(0);
-    this.search();
-    this.select(this.table.listed[0] ?? this.table.order[0]);
+    this.flame = profile.flame && new Flame(profile, (zoom, f) => this.choose({zoom, ...(zoom ? profile.address(f) : {})}));
   }
 
-  search() {
-    const matches = this.profile.matching($('search').value);
+  search(query) {
+    if ($('search').value !== query) $('search').value = query;
+    const matches = this.profile.matching(query);
     this.table.filter(matches);
     this.flame?.filter(matches);
   }
 
-  select(f) {
+  showFunction(f) {
     for (const view of [this.table, this.flame, this.source]) view?.highlight(f);
     showDetail(this.profile, f, next => this.select(next));
   }

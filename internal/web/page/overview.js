@@ -6,12 +6,21 @@ const countsOf = (c, event) => c.counts[event] ?? {};
 const failure = result => (result.skipped ? 'did not run' : 'failed');
 
 function statusOf(c, compared) {
-  if (!c.new) return 'removed';
+  if (!c.new) return c.error ? 'missing' : 'removed';
   if (c.new.check?.passed === false) return 'check failed';
   if (c.new.error) return failure(c.new);
   if (c.old?.error) return 'base ' + failure(c.old);
+  if (c.error) return 'could not be judged';
+  if (c.exceeded) return 'exceeded a limit';
   if (compared && !c.old) return 'added';
   return c.new.inexact ? 'not exact' : '';
+}
+
+const hasFailed = c => Boolean(c.error || c.exceeded || (c.new?.error && !c.new.skipped));
+
+function showVerdict({verdict, failed}) {
+  $('verdict').hidden = !verdict;
+  put($('verdict'), verdict).classList.toggle('failed', Boolean(failed));
 }
 
 function showOverview({cases, compared}, event, choose) {
@@ -21,35 +30,42 @@ function showOverview({cases, compared}, event, choose) {
   const most = largest(counts.map(({now}) => now ?? 0)), mostGrowth = largest(counts.map(({delta, old}) => (old && delta / old) || 0));
   const known = n => (n === undefined ? '' : commas(n));
   const rows = cases.map((c, i) => {
-    const {now, old, delta} = counts[i], time = c.new?.time, timeChange = c.comparison?.time;
+    const {now, old, delta} = counts[i], time = c.new?.time, timeChange = c.time;
     const timeDelta = timeChange?.significant ? timeChange.new - timeChange.old : 0;
-    return pickRow(() => choose(i), c.title, statusOf(c, compared), [
+    const row = pickRow(() => choose(i), c.title, statusOf(c, compared), [
       counted && compared && [
         el('td', {}, known(old)), el('td', {}, known(now)),
-        el('td', {class: direction(delta) || 'faint'}, delta === undefined ? '' : delta ? signed(delta) : 'no change'),
-        barCell(arrow(delta) + growth(delta, old), delta / old / mostGrowth, direction(delta))],
+        el('td', {class: direction(delta)}, delta ? signed(delta) : ''),
+        barCell(delta === 0 ? 'no change' : arrow(delta) + growth(delta, old), delta / old / mostGrowth, direction(delta))],
       counted && !compared && barCell(known(now), now / most),
       timed && el('td', {}, time ? `${duration(time.median)} ${time.unit}` : ''),
       timed && compared && el('td', {class: direction(timeDelta)}, arrow(timeDelta) + growth(timeDelta, timeChange?.old)),
       trending && el('td', {}, trends[i] && sparkline(trends[i])),
     ]);
+    row.classList.toggle('failed', hasFailed(c));
+    return row;
   });
   const countTitles = compared ? [`Old ${unit(event)}`, 'New', 'Change', 'Percent'] : [unit(event)];
   const timeTitles = timed && ['Median time', compared && 'If significant'];
   put($('cases'), headings('Case', counted && countTitles, timeTitles, trending && 'Trend'), pickBody(rows));
+  optional($('cases'), ['Trend', ...(counted ? [`Old ${unit(event)}`, 'New', 'Change', 'Median time', 'If significant'] : [])]);
 }
 
 function showSummary(c, event, compared, warnings) {
   put($('title'), c.title);
   put($('figures'), countFigures(c, event), timeFigure(c), allocationFigure(c));
+  $('made-of').hidden = !c.madeOf;
+  put($('made-of'), `Made of ${c.madeOf}`);
+  put($('limits'), (c.limits ?? []).map(({text, exceeded}) => el('li', {class: exceeded ? 'failed' : undefined}, `The limit ${text}`)));
   const notices = [
-    {removed: 'this case is only in the base', added: 'this case is not in the base'}[statusOf(c, compared)],
+    c.error && !c.new?.error && !c.old?.error ? c.error
+      : {removed: 'this case is only in the base', added: 'this case is not in the base'}[statusOf(c, compared)],
     c.new?.error && `this case ${failure(c.new)}: ${c.new.error}`,
     c.old?.error && `the base ${failure(c.old)}: ${c.old.error}`,
     c.new?.total && countsOf(c, event).now === undefined && `this case did not count ${event}`,
-    ...c.new?.warnings ?? [], ...c.comparison?.warnings ?? [], ...warnings,
+    ...c.new?.warnings ?? [], ...c.warnings ?? [], ...warnings,
   ];
-  put($('notices'), [...new Set(notices.filter(Boolean))].map(notice => el('li', {}, notice)));
+  put($('notices'), [...new Set(notices.filter(Boolean))].map(notice => el('li', {class: 'notice'}, notice)));
 
   const toolchain = Object.entries((c.new ?? c.old).toolchain ?? {});
   $('toolchain').hidden = !toolchain.length;
@@ -76,7 +92,7 @@ function countFigures(c, event) {
 }
 
 function timeFigure(c) {
-  const time = c.new?.time, change = c.comparison?.time;
+  const time = c.new?.time, change = c.time;
   if (!time) return false;
   const verdict = change?.significant ? growth(change.new - change.old, change.old)
     : Math.min(time.samples.length, c.old?.time?.samples.length) < 4 ? 'too few samples to compare' : 'no significant change';

@@ -6,6 +6,7 @@ class Profile {
     this.unit = unit(event);
     this.sum = data.whole[this.column];
     this.bounded = new Set(data.functions.bounded);
+    this.layout = new Set(['Ir', 'Work'].includes(event) ? data.functions.layout : []);
     this.count = data.functions.names.length;
   }
 
@@ -19,9 +20,20 @@ class Profile {
   }
 
   name(f) { return this.functions.names[f] || '???'; }
+  shortName(f) { return this.functions.shortened?.[f]?.[0] ?? this.name(f); }
+  shortestName(f) { return this.functions.shortened?.[f]?.[1] ?? this.name(f); }
   file(f) { return this.functions.paths[this.functions.files[f]]; }
   object(f) { return this.functions.paths[this.functions.objects[f]]; }
   where(f) { return baseName(this.file(f) || this.object(f)); }
+
+  // address returns what stands for a function in the page's address, and find turns that back.
+  address(f) {
+    const nth = this.namesakes(this.name(f)).indexOf(f);
+    return {fn: this.name(f), nth: nth && nth + 1};
+  }
+
+  find({fn, nth}) { return fn ? this.namesakes(fn)[(nth || 1) - 1] : undefined; }
+  namesakes(name) { return [...this.functions.names.keys()].filter(f => this.name(f) === name); }
 
   // matching marks the functions whose name, file or object holds every word of a query.
   matching(query) {

@@ -1,0 +1,12 @@
+package result
+
+// Judging is how a case was held against a revision when it was measured, so that a report can give the
+// same verdict later. Each field holds what the flag of its name did.
+type Judging struct {
+	Limits       []string `json:"limits,omitempty"`
+	Event        string   `json:"event,omitempty"`
+	Renames      []string `json:"renames,omitempty"`
+	Gross        bool     `json:"gross,omitempty"`
+	Denoise      bool     `json:"denoise,omitempty"`
+	AllowRemoved bool     `json:"allow_removed,omitempty"`
+}
