@@ -17,9 +17,10 @@ func BenchmarkAgainstPytestBenchmark(b *testing.B) {
 	}
 	binary := testenv.Binary(b)
 	testenv.Isolate(b)
-	count := []string{binary, "count", "--jobs", "2", "--interpreter", torchPython, "--pytest", "testdata/test_fifty.py"}
+	const tests = "testdata/test_fifty.py"
+	count := []string{binary, "count", "--jobs", "2", "--interpreter", torchPython, "--pytest", tests}
 	for tool, args := range map[string][]string{
-		"peer":     {torchPython, "-B", "-m", "pytest", "-p", "no:cacheprovider", "--benchmark-storage", b.TempDir(), "testdata/test_fifty.py"},
+		"peer":     {torchPython, "-B", "-m", "pytest", "-p", "no:cacheprovider", "--benchmark-storage", b.TempDir(), tests},
 		"govgrind": count,
 		"unnamed":  append(count[:len(count):len(count)], "--python-frames=false"),
 	} {

@@ -20,7 +20,7 @@ type keptWorkspace struct {
 }
 
 // workspace returns a workspace in which to count the task, and what to call when that is done.
-func (m measurement) workspace() (ws *target.Workspace, release func() error, err error) {
+func (m measurement) workspace() (ws *target.Workspace, release func(), err error) {
 	settings := m.task.Settings
 	settings.Number = 0
 	c := m.task.Counting
@@ -31,16 +31,13 @@ func (m measurement) workspace() (ws *target.Workspace, release func() error, er
 	} else if ws, err = target.NewWorkspace(m.task.Settings, output{m.Runner}, m.progress); err != nil {
 		return nil, nil, err
 	}
-	return ws, func() error {
+	return ws, func() {
 		if !m.KeepAlive {
-			return ws.Close()
+			ws.Close()
+		} else if m.kept = append(m.kept, keptWorkspace{ws, key}); len(m.kept) > mostKept {
+			m.kept[0].Close()
+			m.kept = m.kept[1:]
 		}
-		if m.kept = append(m.kept, keptWorkspace{ws, key}); len(m.kept) <= mostKept {
-			return nil
-		}
-		oldest := m.kept[:1]
-		m.kept = m.kept[1:]
-		return oldest.close()
 	}, nil
 }
 

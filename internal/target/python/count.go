@@ -31,7 +31,7 @@ func (s *snippet) Count(ctx context.Context, job target.Job) (*target.Recording,
 	if _, err := service.server(Plain); err != nil {
 		return nil, err
 	}
-	if !job.Baseline && job.Layout == 0 {
+	if !job.Baseline {
 		if err := s.rehearse(ctx); err != nil {
 			return nil, err
 		}
@@ -61,7 +61,11 @@ func (s *snippet) CountFrames(ctx context.Context, number int64, events []string
 	if err != nil {
 		return nil, err
 	}
-	reply, err := service.Run(ctx, Framed, Request{Number: number, Warmup: s.warmup(number), Frames: events, Fields: s.fields(s.code)})
+	if err := s.rehearse(ctx); err != nil {
+		return nil, err
+	}
+	request := Request{Number: number, Warmup: s.warmup(number), Frames: events, Fields: s.fields(s.code)}
+	reply, err := service.Run(ctx, Framed, request)
 	if err != nil {
 		return nil, err
 	}
@@ -98,8 +102,12 @@ func (s *snippet) warmup(number int64) int64 {
 	return min(10*min(number, 100), s.SettlesAfter())
 }
 
-// rehearse runs the case once natively: see govgrind_rehearse.py.
-func (s *snippet) rehearse(ctx context.Context) error {
+// rehearse runs the case natively, unless that has succeeded before: see govgrind_rehearse.py.
+func (s *snippet) rehearse(ctx context.Context) (err error) {
+	if s.rehearsed.Load() {
+		return nil
+	}
+	defer func() { s.rehearsed.Store(err == nil) }()
 	if s.env[PreloadVariable] != "" { // a new process would import those modules again
 		service, err := s.service(ctx)
 		if err == nil {

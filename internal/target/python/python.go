@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
+	"sync/atomic"
 
 	"github.com/govgrind/govgrind/internal/target"
 )
@@ -28,8 +29,9 @@ type Spec struct {
 
 type snippet struct {
 	*Interpreter
-	code   code
-	frames bool
+	code      code
+	frames    bool
+	rehearsed atomic.Bool
 }
 
 // code is a Spec as the harness needs it.
@@ -57,7 +59,7 @@ func (t Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case,
 	if err := python.CheckFrames(); t.Frames && err != nil {
 		return nil, err
 	}
-	return []target.Case{&snippet{python, code, t.Frames}}, nil
+	return []target.Case{&snippet{Interpreter: python, code: code, frames: t.Frames}}, nil
 }
 
 func (t Spec) code(ws *target.Workspace) (r code, err error) {
