@@ -52,6 +52,7 @@ linters:
             - { pkg: github.com/govgrind/govgrind/internal/runner$ }
             - { pkg: github.com/govgrind/govgrind/internal/suite$ }
             - { pkg: github.com/govgrind/govgrind/internal/source$ }
+            - { pkg: github.com/govgrind/govgrind/internal/asm$ }
             - { pkg: github.com/govgrind/govgrind/internal/report$ }
             - { pkg: github.com/govgrind/govgrind/export$ }
         layer-5:
@@ -59,7 +60,7 @@ linters:
             - "$all"
             - "!$test"
             - "!**/{testenv,gittest}/*.go"
-            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,runner,suite,source,export}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,asm,runner,suite,source,export}/*.go"
           deny:
             - { pkg: github.com/govgrind/govgrind/internal/plan$ }
             - { pkg: github.com/govgrind/govgrind/internal/history$ }
@@ -69,7 +70,7 @@ linters:
             - "$all"
             - "!$test"
             - "!**/{testenv,gittest}/*.go"
-            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,runner,suite,source,export,plan}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,asm,runner,suite,source,export,plan}/*.go"
             - "!**/{history,cases}/*.go"
           deny:
             - { pkg: github.com/govgrind/govgrind/internal/counting$ }
@@ -88,7 +89,7 @@ linters:
             - "$all"
             - "!$test"
             - "!**/{testenv,gittest}/*.go"
-            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,runner,suite,source,export,plan}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,asm,runner,suite,source,export,plan}/*.go"
             - "!**/{history,cases,target/*,counting,hook,diff}/*.go"
           deny:
             - { pkg: github.com/govgrind/govgrind/internal/native$ }
@@ -103,7 +104,7 @@ linters:
             - "$all"
             - "!$test"
             - "!**/{testenv,gittest}/*.go"
-            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,runner,suite,source,export,plan}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,asm,runner,suite,source,export,plan}/*.go"
             - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph}/*.go"
           deny:
             - { pkg: github.com/govgrind/govgrind/internal/target$ }
@@ -112,7 +113,7 @@ linters:
             - "$all"
             - "!$test"
             - "!**/{testenv,gittest}/*.go"
-            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,runner,suite,source,export,plan}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,asm,runner,suite,source,export,plan}/*.go"
             - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph}/*.go"
             - "!**/{target}/*.go"
           deny:
@@ -126,7 +127,7 @@ linters:
             - "$all"
             - "!$test"
             - "!**/{testenv,gittest}/*.go"
-            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,runner,suite,source,export,plan}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,asm,runner,suite,source,export,plan}/*.go"
             - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph}/*.go"
             - "!**/{target,valgrind,worktree,harness,option,textfmt}/*.go"
           deny:
@@ -138,13 +139,14 @@ linters:
             - "$all"
             - "!$test"
             - "!**/{testenv,gittest}/*.go"
-            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,runner,suite,source,export,plan}/*.go"
+            - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,asm,runner,suite,source,export,plan}/*.go"
             - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph}/*.go"
             - "!**/{target,valgrind,worktree,harness,option,textfmt,result,git,work}/*.go"
           deny:
             - { pkg: github.com/govgrind/govgrind/callgrind$ }
             - { pkg: github.com/govgrind/govgrind/cycles$ }
             - { pkg: github.com/govgrind/govgrind/internal/proc$ }
+            - { pkg: github.com/govgrind/govgrind/internal/machine$ }
             - { pkg: github.com/govgrind/govgrind/internal/atomicfile$ }
             - { pkg: github.com/govgrind/govgrind/internal/host$ }
         readers:

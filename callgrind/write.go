@@ -67,6 +67,8 @@ type writer struct {
 	cost Cost
 	// object and home are those of the latest function, and file is the one that cost lines now refer to.
 	object, home, file string
+	// address is that of the latest cost line, if the next may be written relative to it, and else 0.
+	address uint64
 }
 
 func (w *writer) node(n int) {
@@ -79,6 +81,7 @@ func (w *writer) node(n int) {
 	}
 	w.name("fn=", w.function(n))
 	w.object, w.home, w.file = f.Object, f.File, f.File
+	w.address = 0
 	// Neighbouring instructions mostly share a line, so runs of them are what is sorted.
 	w.runs, w.cost = w.runs[:0], append(w.cost[:0], make(Cost, len(w.Events))...)
 	for lines := w.linesOf(node); len(lines) > 0; {
@@ -96,8 +99,10 @@ func (w *writer) node(n int) {
 		if at := run[0]; i+1 == len(w.runs) || compareLines(at, w.runs[i+1][0]) != 0 {
 			w.moveTo(at.File)
 			w.flushCost(at.Address, at.Line)
+			w.address = at.Address
 		}
 	}
+	w.address = 0 // readers differ on what a call's positions are relative to
 	calls, count := slices.Clone(node.Calls), int64(0)
 	slices.SortFunc(calls, compareCalls)
 	for i, call := range calls {
@@ -162,7 +167,13 @@ func (w *writer) flushCost(address uint64, line int) {
 }
 
 func (w *writer) position(text []byte, address uint64, line int) []byte {
-	if w.hasAddresses {
+	switch {
+	case !w.hasAddresses:
+	case address == 0:
+		text = append(text, "0 "...)
+	case w.address != 0 && address > w.address: // a distance compresses far better
+		text = append(strconv.AppendUint(append(text, '+'), address-w.address, 10), ' ')
+	default:
 		text = fmt.Appendf(text, "%#x ", address)
 	}
 	return strconv.AppendInt(text, int64(max(line, 0)), 10)

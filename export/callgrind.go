@@ -8,7 +8,7 @@ import (
 )
 
 func (e *exporter) callgrind() error {
-	title, p, err := e.only(callgrind.Options{Lines: true})
+	title, p, err := e.only(callgrind.Options{Addresses: true})
 	if err != nil {
 		return err
 	}
@@ -16,6 +16,9 @@ func (e *exporter) callgrind() error {
 		columns(p)...)
 	if !stack.HasInclusive(p.Profile) {
 		e.warn("there is no usable call graph, so a reader will show exclusive counts as inclusive ones too")
+	}
+	for i := range p.Nodes {
+		netBaseline(&p.Nodes[i])
 	}
 	written := *p.Profile
 	written.Creator, written.Command, written.Nodes = "govgrind", oneLine(title), unsignedNodes(p.Profile)
@@ -50,15 +53,8 @@ func unsignedNodes(p *callgrind.Profile) []callgrind.Node {
 		}
 	}
 	for r, costs := range costsOf {
-		parts := make([]int64, len(costs))
 		for event, count := range p.Rows[r].Exclusive {
-			for i, cost := range costs {
-				parts[i] = cost[event]
-			}
-			stack.Settle(parts, max(count, 0))
-			for i, cost := range costs {
-				cost[event] = parts[i]
-			}
+			settle(costs, event, max(count, 0))
 		}
 	}
 	return nodes

@@ -15,6 +15,7 @@ import (
 
 	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/internal/annotate"
+	"github.com/govgrind/govgrind/internal/asm"
 	"github.com/govgrind/govgrind/internal/cases"
 	"github.com/govgrind/govgrind/result"
 )
@@ -29,6 +30,7 @@ func (a *app) annotateVerb() *cobra.Command {
 		Example: `  govgrind annotate callgrind.out.12345
   govgrind annotate a.gvg src/parse.c --auto=no --context=2
   govgrind annotate b.gvg --base a.gvg
+  govgrind annotate b.gvg --base a.gvg --asm parse
   govgrind annotate a.gvg --inclusive=yes --tree=both -I ~/src/cpython`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := flags.check(); err != nil {
@@ -43,7 +45,9 @@ func (a *app) annotateVerb() *cobra.Command {
 				return err
 			}
 			flags.Files, flags.Recorded = args[min(len(args), 1):], recordedAt(run, optional(args))
-			if flags.Finder = *a.finder(cmd.Context(), run, flags.Include); flags.base != "" {
+			if flags.Finder = *a.finder(cmd.Context(), run, flags.Include); flags.asm != "" {
+				return a.annotateAssembly(cmd.Context(), run, flags)
+			} else if flags.base != "" {
 				return a.annotateChange(cmd.Context(), run, flags)
 			}
 			failed := a.announce(results)
@@ -119,6 +123,44 @@ func (a *app) annotateChange(ctx context.Context, run *result.Run, flags annotat
 	return printEach(a, changes, flags.json, (*annotate.Change).WriteText)
 }
 
+// annotateAssembly prints the instructions of a function, in each case that ran it.
+func (a *app) annotateAssembly(ctx context.Context, run *result.Run, flags annotateFlags) (err error) {
+	base, matching := new(result.Run), cases.Matching{NewSource: a.finder(ctx, run, nil).AsMeasured(flags.Recorded)}
+	if flags.base != "" {
+		if base, err = a.open(ctx, flags.base); err != nil {
+			return err
+		}
+		matching.OldSource = a.measuredSource(ctx, base, flags.base)
+	}
+	list, err := cases.List(run.Results, base.Results, flags.name)
+	if err != nil {
+		return err
+	}
+	var found []*annotate.Assembly
+	for _, c := range list {
+		if err := c.Uncounted(flags.base != ""); err != nil {
+			a.warn("left out: " + err.Error())
+			continue
+		}
+		code, err := asm.Read(c, matching)
+		if err != nil {
+			return err
+		}
+		assembly, err := annotate.NewAssembly(c.New.Name, c.Title, code, flags.asm)
+		if err != nil {
+			return err
+		} else if len(assembly.Functions) > 0 {
+			found = append(found, assembly)
+		}
+	}
+	if found == nil {
+		return fmt.Errorf("no function called %q was counted: `govgrind show --native --top 0` lists them", flags.asm)
+	} else if !slices.ContainsFunc(found, (*annotate.Assembly).HasInstructions) {
+		return fmt.Errorf("there are no instructions to show for %q: %s", flags.asm, found[0].WhyAbsent())
+	}
+	return printEach(a, found, flags.json, (*annotate.Assembly).WriteText)
+}
+
 // printEach prints items as the results of one JSON document, or as texts with an empty line between.
 func printEach[T any](a *app, items []T, asJSON bool, write func(T, io.Writer) error) error {
 	if asJSON {
@@ -140,9 +182,9 @@ func printEach[T any](a *app, items []T, asJSON bool, write func(T, io.Writer) e
 
 type annotateFlags struct {
 	annotate.Options
-	name, threshold, tree, base string
-	sort                        []string
-	shares, gross, json         bool
+	name, threshold, tree, base, asm string
+	sort                             []string
+	shares, gross, json              bool
 }
 
 func (f *annotateFlags) register(flags *pflag.FlagSet) {
@@ -158,6 +200,7 @@ func (f *annotateFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.tree, "tree", "none", "print calls: `KIND` is none, caller, calling or both")
 	flags.Lookup("tree").NoOptDefVal = "both"
 	choice(&f.Auto, "auto", true, "annotate the source of the listed functions")
+	flags.StringVar(&f.asm, "asm", "", "print the machine instructions of the function `FUNC` with their counts")
 	flags.IntVar(&f.Context, "context", 8, "print `N` lines around those with counts")
 	flags.StringArrayVarP(&f.Include, "include", "I", nil, "search `DIR` for source files")
 	flags.StringVar(&f.base, "base", "", "print the change since `OLD`, another INPUT, beside each line")
@@ -173,6 +216,8 @@ func (f *annotateFlags) check() (err error) {
 		return usagef("--tree is none, caller, calling or both, not %q", f.tree)
 	} else if f.base != "" && (f.tree != "none" || f.Inclusive || f.gross || len(f.Show) > 1 || len(f.sort) > 0) {
 		return usagef("--base shows one event by line: for --tree, --inclusive, --gross and other orders, use diff")
+	} else if f.asm != "" && (f.tree != "none" || f.Inclusive || f.gross || len(f.Show) > 0 || len(f.sort) > 0) {
+		return usagef("--asm shows how often each instruction ran, so it takes no --tree, --inclusive, --gross, --show or --sort")
 	} else if f.Context < 0 {
 		return usagef("--context cannot be negative")
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -154,7 +155,11 @@ func (s *subjectFlags) webOptions(ctx context.Context, run *result.Run) (opts we
 	if err != nil {
 		return opts, nil, errors.Join(err, newer.Close())
 	}
-	opts.OldSource, opts.NewSource = older.AsMeasured(recordedAt(s.baseRun, s.base)), newer.AsMeasured(recordedAt(run, s.input))
+	asMeasured := func(finder source.Finder, recorded time.Time) diff.Source {
+		finder.Include = nil // a file that a search turns up may not be the one that was compiled
+		return finder.AsMeasured(recorded)
+	}
+	opts.OldSource, opts.NewSource = asMeasured(*older, recordedAt(s.baseRun, s.base)), asMeasured(*newer, recordedAt(run, s.input))
 	return opts, func() { older.Close(); newer.Close() }, nil
 }
 

@@ -291,3 +291,32 @@ func BenchmarkFit(b *testing.B) {
 		})
 	}
 }
+
+func TestStacksThroughAnInterpreterAreCalledGuesses(t *testing.T) {
+	for name, test := range map[string]struct {
+		calls    string
+		unproven bool
+	}{
+		// Nothing says whether it was a or b that led to x.
+		"through one function": {"a eval 50, b eval 50, eval x 50, eval y 50", true},
+		// Both must have led to x, since eval calls nothing else.
+		"to one function": {"a eval 50, b eval 50, eval x 100", false},
+	} {
+		text := "events: Ir\n"
+		for call := range strings.SplitSeq(test.calls, ", ") {
+			f := strings.Fields(call)
+			if text += fmt.Sprintf("fn=%s\ncfn=%s\ncalls=1 0\n0 %s\n", f[0], f[1], f[2]); f[0] == "eval" {
+				text += fmt.Sprintf("fn=%s\n0 %s\n", f[1], f[2])
+			}
+		}
+		p, err := callgrind.Read(strings.NewReader(text), name, callgrind.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		set := stack.Fit(p, "Ir")
+		if said := set.Fidelity(); !strings.Contains(said, "guesses") || set.IsMostlyGuessed() != test.unproven ||
+			strings.Contains(said, "never have run") != test.unproven || strings.Contains(said, "off by") == test.unproven {
+			t.Errorf("%s: %s", name, said)
+		}
+	}
+}

@@ -100,7 +100,7 @@ type Editor = func(line []byte) []byte
 
 // Load reads the dump into memory, through edit if that is not nil, and adds the events of package
 // work. Those come from the machine code, so the programs that ran must still exist. What is kept is
-// the cost of each source line: the cost of each instruction would make a result several times larger.
+// the cost of each source line, and for some functions each instruction with its machine code.
 func (d Dump) Load(edit Editor) (result.File, error) {
 	paths := map[string]string{}
 	p, err := d.Read(func(line []byte) []byte {
@@ -117,15 +117,20 @@ func (d Dump) Load(edit Editor) (result.File, error) {
 		return result.File{}, err
 	}
 	work.Derive(p, paths)
-	for _, node := range p.Nodes {
-		for i := range node.Lines {
-			node.Lines[i].Address = 0
-		}
-		for i := range node.Calls {
-			node.Calls[i].Address = 0
-		}
+	code := work.KeepInstructions(p, paths, func(f callgrind.Function) bool {
+		// A harness renames the program that it has built from the user's statement.
+		return cmp.Or(paths[f.Object], f.Object) != f.Object || isUsersFile(f.File)
+	})
+	return result.NewFile(func(w io.Writer) error { return cmp.Or(callgrind.Write(w, p), code.Write(w)) })
+}
+
+// isUsersFile reports whether a source file is on this machine, and is not the system's.
+func isUsersFile(path string) bool {
+	if !filepath.IsAbs(path) || strings.HasPrefix(path, "/usr/") {
+		return false
 	}
-	return result.NewFile(func(w io.Writer) error { return callgrind.Write(w, p) })
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // objectIn returns the object whose name a line spells out, if any.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/diff"
+	"github.com/govgrind/govgrind/internal/asm"
 	"github.com/govgrind/govgrind/internal/callgraph"
 	"github.com/govgrind/govgrind/internal/cases"
 	"github.com/govgrind/govgrind/internal/source"
@@ -35,12 +36,13 @@ type profileData struct {
 	Number   int64          `json:"number"`
 	Total    callgrind.Cost `json:"total"`
 	// Whole is what functions are shares of.
-	Whole     callgrind.Cost `json:"whole"`
-	Functions functionData   `json:"functions"`
-	Links     linkData       `json:"links"`
-	Flame     *flameData     `json:"flame,omitempty"`
-	Sources   sourceData     `json:"sources"`
-	Warnings  []string       `json:"warnings,omitempty"`
+	Whole     callgrind.Cost       `json:"whole"`
+	Functions functionData         `json:"functions"`
+	Links     linkData             `json:"links"`
+	Flame     *flameData           `json:"flame,omitempty"`
+	Sources   sourceData           `json:"sources"`
+	Assembly  map[int]asm.Function `json:"assembly,omitempty"`
+	Warnings  []string             `json:"warnings,omitempty"`
 }
 
 type functionData struct {
@@ -90,6 +92,9 @@ func newProfileData(c judgedCase, recorded time.Time, frames int, opts Options) 
 	}
 	if stack.HasExclusive(p.Profile) {
 		data.Flame = newFlameData(p, stack.Fit(p.Profile, p.Names[event]), frames)
+	}
+	if data.Assembly, err = newAssemblyData(c, p, matching, frames/4, opts.Sources); err != nil {
+		return nil, err
 	}
 	data.Sources = newSourceData(p, event, recorded, opts.Sources)
 	for _, warning := range sourceWarnings(c.New, p, data, event, opts) {

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"flag"
+	"html/template"
 	"io"
 	"net/http"
 	"os/exec"
-	"slices"
 	"time"
 
 	"github.com/google/pprof/driver"
@@ -29,58 +29,64 @@ func HasGraphviz() bool {
 }
 
 // NewViewer returns pprof's web interface for one result or comparison.
-func NewViewer(results []*result.Result, opts Options) (viewer http.Handler, warnings []string, err error) {
+func NewViewer(results []*result.Result, opts Options) (_ http.Handler, warnings []string, err error) {
 	var packed bytes.Buffer
 	if warnings, err = export.Write(&packed, export.Pprof, results, opts.Options); err != nil {
 		return nil, nil, err
 	}
-	p, err := profile.Parse(&packed)
+	v := &viewer{exported: packed.Bytes()}
+	if v.templates, err = template.ParseFS(page, "page/notice.html"); err != nil {
+		return nil, nil, err
+	}
+	p, err := profile.ParseData(v.exported)
 	if err != nil {
 		return nil, nil, err
 	}
-	doubts, err := locateSources(p, opts.Sources)
-	if err != nil {
+	var doubts []string
+	if v.shownAs, doubts, err = locateSources(p, opts.Sources); err != nil {
 		return nil, nil, err
 	}
-	// The flame graph's page holds every sample, and there are far fewer without source lines.
 	coarse := p.Copy()
 	if err := coarse.Aggregate(true, true, false, false, false, false); err != nil {
 		return nil, nil, err
 	}
-	coarsePages, err := pprofPages(coarse.Compact())
-	if err != nil {
+	if coarse = coarse.Compact(); opts.Base != nil {
+		v.change = changeOf(p)
+		p, coarse = v.change.net(p), v.change.net(coarse)
+	}
+	if v.coarse, err = newSite(coarse); err != nil {
 		return nil, nil, err
 	}
-	pages, err := pprofPages(p)
-	return viewerPages(pages, coarsePages["/flamegraph"]), append(warnings, doubts...), err
+	v.fine, err = newSite(p)
+	return v, append(warnings, doubts...), err
 }
 
-// pprofPages returns the handlers of pprof's web interface, by path.
-func pprofPages(p *profile.Profile) (pages map[string]http.Handler, err error) {
+func newSite(p *profile.Profile) (site pprofSite, err error) {
 	host := &pprofHost{FlagSet: flag.NewFlagSet("pprof", flag.ContinueOnError), profile: p}
 	err = driver.PProf(&driver.Options{
 		Flagset: host, Fetch: host, Sym: host, Obj: host, UI: host,
 		HTTPServer: func(args *driver.HTTPServerArgs) error {
-			pages = args.Handlers
+			site = pprofSite{p, args.Handlers}
 			return nil
 		},
 	})
-	return pages, err
+	return site, err
 }
 
 // locateSources points pprof at the source files that may be shown, and away from all others.
-func locateSources(p *profile.Profile, sources *source.Finder) (warnings []string, err error) {
+// It returns the project's name for each of the paths that it gave.
+func locateSources(p *profile.Profile, sources *source.Finder) (shownAs map[string]string, warnings []string, err error) {
 	costs, total := fileCosts(p)
 	var tally source.Missing
-	paths := map[string]string{"": ""}
+	paths, shownAs := map[string]string{"": ""}, map[string]string{}
 	for _, f := range p.Function {
 		if _, ok := paths[f.Filename]; !ok {
 			file, notFound := sources.Find(f.Filename)
-			if tally.Add(f.Filename, abs(costs[f.Filename]), notFound != nil); notFound != nil {
+			if tally.Add(sources.ProjectPath(f.Filename), abs(costs[f.Filename]), notFound != nil); notFound != nil {
 				paths[f.Filename] = f.Filename + " (see -I)"
 			} else if paths[f.Filename], err = sources.OnDisk(file); err != nil {
-				return nil, err
-			} else if file.Moved {
+				return nil, nil, err
+			} else if shownAs[paths[f.Filename]] = sources.ProjectPath(f.Filename); file.Moved {
 				warnings = append(warnings, file.Doubt(file.Path, time.Time{}).Text)
 			}
 		}
@@ -89,7 +95,7 @@ func locateSources(p *profile.Profile, sources *source.Finder) (warnings []strin
 	for _, warning := range tally.Warnings(total) {
 		warnings = append(warnings, warning.Text)
 	}
-	return warnings, nil
+	return shownAs, warnings, nil
 }
 
 // fileCosts returns the exclusive cost of each file, and of all, in the event that pprof shows first.
@@ -102,27 +108,6 @@ func fileCosts(p *profile.Profile) (costs map[string]int64, total int64) {
 		}
 	}
 	return costs, total
-}
-
-func viewerPages(pages map[string]http.Handler, coarseFlame http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch path := r.URL.Path; {
-		case path == "/": // pprof's own redirect is permanent, and the port may serve something else tomorrow
-			http.Redirect(w, r, "/flamegraph", http.StatusTemporaryRedirect)
-		case path == "/favicon.ico":
-			w.WriteHeader(http.StatusNoContent)
-		case path == "/graph" && !HasGraphviz():
-			http.Error(w, GraphvizHint, http.StatusNotImplemented)
-		case path == "/disasm":
-			http.Error(w, "there is no disassembly: the profile counts source lines, not addresses", http.StatusNotImplemented)
-		case path == "/flamegraph" && !slices.ContainsFunc([]string{"g", "f", "i", "h", "s", "sf"}, r.URL.Query().Has):
-			coarseFlame.ServeHTTP(w, r) // no granularity or filter asks for files or lines
-		case pages[path] == nil:
-			http.NotFound(w, r)
-		default:
-			pages[path].ServeHTTP(w, r)
-		}
-	})
 }
 
 // A pprofHost is all that pprof's driver sees of the world: one profile, no terminal, no network,

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -89,12 +90,37 @@ func TestViewer(t *testing.T) {
 	b.open(home, "/source?f=parse")
 	await[bool](b, `/500 +700 +void parse\(\) { scan\("<\/script>"\); }/.test(document.body.innerText)`)
 
+	opts = edited(t, strings.Replace(source, "// added\n// added\n", "", 1), source)
 	opts.Base = []*result.Result{counted(t, "app", program(2, 100, 350))}
 	home = view(t, opts, counted(t, "app", program(0, 500, 300)))
 	b.open(home, "/top")
-	b.want("#toptable tbody td:is(:nth-child(1), :nth-child(6))", "400|parse|0|main|-50|render$")
+	b.want("#toptable tbody td:is(:nth-child(1), :nth-child(2), :nth-child(6))", "400|60.42%|parse|0|0.00%|main|-50|-7.55%|render$")
 	b.open(home, "/flamegraph")
+	b.want("#govgrind-banner b, #disasm, .boxtext", "662 → 1,012 instructions: +350 (+52.87%)|root|main|parse|render$")
 	await[bool](b, `document.querySelector('.boxbg .positive') && document.querySelector('.boxbg .negative')`)
+}
+
+func TestViewerOfAnUnchangedCase(t *testing.T) {
+	opts := edited(t, strings.Replace(source, "// added\n// added\n", "", 1), source)
+	opts.Base = []*result.Result{counted(t, "app", program(2, 500, 300))}
+	home := view(t, opts, counted(t, "app", program(0, 500, 300)))
+	for _, path := range []string{"/", "/top", "/graph", "/peek", "/source"} {
+		if status, page := get(t, home+path, ""); status != http.StatusOK || !strings.Contains(page, "Nothing changed in Ir") {
+			t.Errorf("%s has status %d, and says:\n%s", path, status, page)
+		}
+	}
+}
+
+func TestViewerListsTheProjectsSourceFirst(t *testing.T) {
+	profile := program(0, 500, 300)
+	for i := range 60 { // more files than pprof lists
+		profile += fmt.Sprintf("fl=/elsewhere/%d.c\nfn=costly%[1]d\n1 5000\n", i)
+	}
+	home := view(t, web.Options{Sources: sources(t, folder(t, "app.c", source))}, counted(t, "app", profile))
+	_, page := get(t, home+"/source", "")
+	if own := strings.LastIndex(page, `"filename">app.c<`); own < 0 || own > strings.Index(page, "<h2>costly") {
+		t.Errorf("app.c is not first:\n%s", page)
+	}
 }
 
 func TestViewerAnswersOnlyToThisMachine(t *testing.T) {
@@ -126,7 +152,7 @@ func TestViewerShowsOnlyTheProjectsSource(t *testing.T) {
 func TestViewerWithoutGraphviz(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	home := view(t, web.Options{}, counted(t, "app", program(0, 500, 300)))
-	if _, page := get(t, home+"/graph", ""); !strings.Contains(page, "apt-get install graphviz") {
+	if status, page := get(t, home+"/graph", ""); status != http.StatusOK || !strings.Contains(page, "apt-get install graphviz") {
 		t.Errorf("the graph view says %q", page)
 	}
 	if status, _ := get(t, home+"/", ""); status != http.StatusOK {

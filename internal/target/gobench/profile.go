@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -33,6 +34,8 @@ type profile struct {
 	// benchmark is the start of the function that was run.
 	benchmark place
 	records   []record
+	// binary is the program that ran, if the records' addresses lead to their code in it.
+	binary string
 }
 
 // A node is a function at one recursion level and with one chain of callers.
@@ -138,6 +141,7 @@ func (p *profile) balanced() bool {
 // are booked to the benchmark function.
 func (p *profile) derive(binary string, allocated int64) {
 	slices.SortStableFunc(p.records, func(a, b record) int { return cmp.Compare(a.address, b.address) })
+	p.binary = binary
 	graph, index := p.graph(true)
 	work.Derive(graph, map[string]string{p.benchmark.function.Object: binary})
 	noBytes := callgrind.Cost{0}
@@ -153,10 +157,15 @@ func (p *profile) derive(binary string, allocated int64) {
 	p.records = append(p.records, record{node: p.root(), file: p.benchmark.file, line: p.benchmark.line, cost: bytes})
 }
 
-// write writes the profile in callgrind's format, by line. Equal counts give equal bytes.
+// write writes the profile in callgrind's format, by line and for some functions by instruction.
+// Equal counts of one program give equal bytes.
 func (p *profile) write(w io.Writer) error {
-	graph, _ := p.graph(false)
-	return callgrind.Write(w, graph)
+	graph, _ := p.graph(p.binary != "")
+	own := p.benchmark.function
+	code := work.KeepInstructions(graph, map[string]string{own.Object: p.binary}, func(f callgrind.Function) bool {
+		return path.Dir(f.File) == path.Dir(own.File)
+	})
+	return cmp.Or(callgrind.Write(w, graph), code.Write(w))
 }
 
 // graph returns the records as nodes, with lines and calls in the records' order, and each node's index.

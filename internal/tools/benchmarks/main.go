@@ -34,6 +34,7 @@ func runs() []run {
 		{"./internal/work", "AgainstRelease1", "1x"},
 		{"./diff", "Diff50000", "5x"},
 		{"./export", "Pprof", "3x"},
+		{"./internal/web", "CPythonReport", "5x"},
 		{"./internal/revision", "Verdicts", "1x"},
 		{"./internal/runner", "SuiteMemory", "1x"},
 		{"./internal/monitor", "MonitorCost", "300x"},

@@ -92,6 +92,7 @@ class Report {
 
   showFunction(f) {
     for (const view of [this.table, this.flame, this.source]) view?.highlight(f);
+    showAssembly(this.profile, f);
     showDetail(this.profile, f, next => this.select(next));
   }
 }
