@@ -99,27 +99,30 @@ linters:
             - { pkg: github.com/govgrind/govgrind/internal/scale$ }
             - { pkg: github.com/govgrind/govgrind/internal/stack$ }
             - { pkg: github.com/govgrind/govgrind/internal/callgraph$ }
+            - { pkg: github.com/govgrind/govgrind/internal/lines$ }
         layer-8:
           files:
             - "$all"
             - "!$test"
             - "!**/{testenv,gittest}/*.go"
             - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,asm,runner,suite,source,export,plan}/*.go"
-            - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph}/*.go"
+            - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph,lines}/*.go"
           deny:
             - { pkg: github.com/govgrind/govgrind/internal/target$ }
+            - { pkg: github.com/govgrind/govgrind/internal/layout$ }
         layer-9:
           files:
             - "$all"
             - "!$test"
             - "!**/{testenv,gittest}/*.go"
             - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,asm,runner,suite,source,export,plan}/*.go"
-            - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph}/*.go"
-            - "!**/{target}/*.go"
+            - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph,lines}/*.go"
+            - "!**/{target,layout}/*.go"
           deny:
             - { pkg: github.com/govgrind/govgrind/internal/valgrind$ }
             - { pkg: github.com/govgrind/govgrind/internal/worktree$ }
             - { pkg: github.com/govgrind/govgrind/internal/harness$ }
+            - { pkg: github.com/govgrind/govgrind/internal/preload$ }
             - { pkg: github.com/govgrind/govgrind/internal/option$ }
             - { pkg: github.com/govgrind/govgrind/internal/textfmt$ }
         layer-10:
@@ -128,8 +131,8 @@ linters:
             - "!$test"
             - "!**/{testenv,gittest}/*.go"
             - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,asm,runner,suite,source,export,plan}/*.go"
-            - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph}/*.go"
-            - "!**/{target,valgrind,worktree,harness,option,textfmt}/*.go"
+            - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph,lines}/*.go"
+            - "!**/{target,layout,valgrind,preload,worktree,harness,option,textfmt}/*.go"
           deny:
             - { pkg: github.com/govgrind/govgrind/result$ }
             - { pkg: github.com/govgrind/govgrind/internal/git$ }
@@ -140,8 +143,8 @@ linters:
             - "!$test"
             - "!**/{testenv,gittest}/*.go"
             - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,asm,runner,suite,source,export,plan}/*.go"
-            - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph}/*.go"
-            - "!**/{target,valgrind,worktree,harness,option,textfmt,result,git,work}/*.go"
+            - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph,lines}/*.go"
+            - "!**/{target,layout,valgrind,preload,worktree,harness,option,textfmt,result,git,work}/*.go"
           deny:
             - { pkg: github.com/govgrind/govgrind/callgrind$ }
             - { pkg: github.com/govgrind/govgrind/cycles$ }
@@ -149,6 +152,7 @@ linters:
             - { pkg: github.com/govgrind/govgrind/internal/machine$ }
             - { pkg: github.com/govgrind/govgrind/internal/atomicfile$ }
             - { pkg: github.com/govgrind/govgrind/internal/host$ }
+            - { pkg: github.com/govgrind/govgrind/internal/cache$ }
         readers:
           files: ["**/{callgrind,cycles,result,diff,export,baseline}/*.go", "!$test"]
           deny:

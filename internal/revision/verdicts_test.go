@@ -19,7 +19,7 @@ import (
 	"github.com/govgrind/govgrind/internal/testenv"
 )
 
-// A language says how BenchmarkVerdicts edits one workload. In an edit, N stands for a random number.
+// A language says how BenchmarkVerdicts edits one workload. In an edit, N at the end of a word stands for a random number.
 type language struct {
 	folder, file, comment string
 	interpreter           string
@@ -40,7 +40,8 @@ func languages() map[string]language {
 	}}
 	cpp := c
 	cpp.folder, cpp.file = "cpp", "workload.cc"
-	python := language{folder: "python", file: "workload.py", comment: "#", planted: "for _ in repeat(None, N): pass", harmless: map[string][]string{
+	const loop = "for _ in repeat(None, N): pass"
+	python := language{folder: "python", file: "workload.py", comment: "#", planted: loop, harmless: map[string][]string{
 		"DECLARATIONS": {
 			"def unusedN(x):\n    return [x, 'text N']", "class UnusedN:\n    def method(self):\n        return N",
 			"GLOBALN = 'x' * N", "# comment N\n\n", "import bisect", "import heapq",
@@ -67,7 +68,7 @@ var editedFunctions = []string{"allocate", "compare_strings", "hash_addresses"}
 
 // insert puts an edit after a mark, with the mark's indentation.
 func (l language) insert(source, mark, edit string, n int64) string {
-	edit = strings.ReplaceAll(edit, "N", fmt.Sprint(n))
+	edit = regexp.MustCompile(`N\b`).ReplaceAllString(edit, fmt.Sprint(n))
 	at := regexp.MustCompile(`(?m)^([ \t]*)` + l.comment + " " + mark + "\n").FindStringSubmatchIndex(source)
 	return source[:at[1]] + source[at[2]:at[3]] + edit + "\n" + source[at[1]:]
 }
@@ -138,8 +139,11 @@ func (t *trial) compare(source string, judged bool) *diff.Comparison {
 		t.b.Fatal(err)
 	}
 	comparisons, err := t.sides(t.base, edited, 0, 1).Compare(diff.Options{})
-	if err != nil || comparisons[0].Error != "" {
-		t.b.Fatal(err, comparisons)
+	if err != nil {
+		t.b.Fatal(err)
+	}
+	if comparisons[0].Error != "" {
+		t.b.Fatal(comparisons[0].Error)
 	}
 	return comparisons[0]
 }
@@ -157,7 +161,9 @@ func BenchmarkVerdicts(b *testing.B) {
 func judgeHarmlessEdits(t *trial, edits int) {
 	for i := range edits {
 		c := t.compare(t.editHarmlessly(t.original, t.random), true)
-		t.note(map[string]bool{"edits": true, "Work-alarms": c.Exceeded, "Ir-alarms": *c.Delta > *c.Old/1000, "second-looks": c.Layouts > 0})
+		t.note(map[string]bool{
+			"edits": true, "Work-alarms": c.Exceeded, "Ir-alarms": *c.Delta > *c.Old/1000, "second-looks": c.Layouts > 0,
+		})
 		if c.Exceeded {
 			t.b.Logf("edit %d: %d of %d, first in %+v", i, c.Parts.Work, c.Parts.OldWork, c.Functions[0])
 		}
