@@ -36,6 +36,9 @@ const (
 	C       Kind = "c"
 	CPP     Kind = "cpp"
 	Go      Kind = "go"
+	GBench  Kind = "gbench"
+	Rust    Kind = "rust"
+	Region  Kind = "region"
 )
 
 // Labels name a result and place it in tables.
@@ -54,7 +57,7 @@ type Result struct {
 	Kind Kind `json:"kind,omitempty"`
 	// Target is what the user asked to measure: a command line, a statement, or packages of benchmarks.
 	Target string `json:"target,omitempty"`
-	// Package is the import path of a Go benchmark.
+	// Package is the import path of a Go benchmark, or the bench target of a Rust one.
 	Package string `json:"package,omitempty"`
 	// Stage and Params come from a suite file.
 	Stage  string            `json:"stage,omitempty"`

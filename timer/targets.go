@@ -7,9 +7,11 @@ import (
 	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/internal/target/command"
 	"github.com/govgrind/govgrind/internal/target/cxx"
+	"github.com/govgrind/govgrind/internal/target/gbench"
 	"github.com/govgrind/govgrind/internal/target/gobench"
 	"github.com/govgrind/govgrind/internal/target/pytest"
 	"github.com/govgrind/govgrind/internal/target/python"
+	"github.com/govgrind/govgrind/internal/target/rust"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -136,5 +138,39 @@ type Go struct {
 func (g Go) plan() plan.Target {
 	return plan.Target{Labels: g.Labels, Kind: gobench.Kind, Spec: &gobench.Spec{
 		Package: g.Package, Bench: g.Bench, Flags: g.Flags, GC: g.GC,
+	}}
+}
+
+// GoogleBenchmark is the benchmarks of a program that was built with Google Benchmark 1.7 or later. It
+// gives one result for each, of what runs while the benchmark's timer runs. There is no baseline.
+// It needs x86-64, and a C compiler called cc.
+type GoogleBenchmark struct {
+	result.Labels
+	// Binary is the path of the program.
+	Binary string
+	// Bench is a regular expression that selects benchmarks by name.
+	Bench string
+}
+
+func (g GoogleBenchmark) plan() plan.Target {
+	return plan.Target{Labels: g.Labels, Kind: gbench.Kind, Spec: &gbench.Spec{Binary: g.Binary, Bench: g.Bench}}
+}
+
+// Rust is benchmarks that are written for criterion, or with #[bench]. It is measured as GoogleBenchmark is.
+type Rust struct {
+	result.Labels
+	// Cargo is the folder of a package or a workspace, whose bench targets are built. The default is ".".
+	Cargo string
+	// Flags are more flags for cargo bench, such as "--all-features".
+	Flags []string
+	// Binary names a bench target that is built already, to measure in place of Cargo.
+	Binary string
+	// Bench is a regular expression that selects benchmarks by name.
+	Bench string
+}
+
+func (r Rust) plan() plan.Target {
+	return plan.Target{Labels: r.Labels, Kind: rust.Kind, Spec: &rust.Spec{
+		Cargo: r.Cargo, Flags: r.Flags, Binary: r.Binary, Bench: r.Bench,
 	}}
 }

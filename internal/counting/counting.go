@@ -89,6 +89,9 @@ func (c *Counter) count(ctx context.Context, measured target.Case, r *result.Res
 	if err != nil {
 		return err
 	}
+	if r.Number = cmp.Or(gross.Number, r.Number); c.ws.Number != 0 && r.Number != c.ws.Number {
+		r.AddWarnings(target.OtherNumber(r.Number, c.ws.Number))
+	}
 	r.ExclusiveOnly, r.Inexact, r.Allocations = gross.ExclusiveOnly, gross.Inexact, gross.Allocations
 	r.AddWarnings(gross.Warnings...)
 	r.Toolchain["valgrind"] = c.ws.Valgrind.Version

@@ -50,6 +50,9 @@ func (c *Counter) recount(ctx context.Context, measured target.Case, r *result.R
 	if err != nil {
 		return nil, err
 	}
+	if recording.Number != 0 && recording.Number != r.Number {
+		return nil, fmt.Errorf("the benchmark ran %d iterations at first, and then %d", r.Number, recording.Number)
+	}
 	again := new(result.Result)
 	again.AddWarnings(recording.Warnings...)
 	return again, again.SetCounts(recording.Files, r.BaselineFiles())

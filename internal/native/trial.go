@@ -73,7 +73,9 @@ func (t *trial) run(ctx context.Context) (err error) {
 	defer t.group.Close()
 	process := &processRunner{trial: t}
 	var r runner = process
-	if t.Describe().Harness {
+	if sampler, ok := t.Case.(target.Sampler); ok {
+		r = &sampleRunner{trial: t, sampler: sampler}
+	} else if t.Describe().Harness {
 		r = &loopRunner{trial: t}
 	}
 	timing, err := t.measure(r)

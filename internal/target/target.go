@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"slices"
 
+	"github.com/govgrind/govgrind/cycles"
+	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -44,6 +46,20 @@ type Case interface {
 // A Prober is a Case that chooses its own number of iterations when the user gives none.
 type Prober interface {
 	Probe(ctx context.Context) (number int64, err error)
+}
+
+// A Sampler is a Case whose loop belongs to a framework, so that each timed run takes a process of its
+// own. Its Native is not called.
+type Sampler interface {
+	// Sample times about so many iterations, in a process that start starts. The framework may insist
+	// on another number.
+	Sample(ctx context.Context, clock cycles.Clock, number int64, start func(*proc.Group, *exec.Cmd) error) (Sample, error)
+}
+
+// A Sample is one timed run of a Sampler.
+type Sample struct {
+	Number, Ticks int64
+	Warnings      []result.Warning
 }
 
 // A Framer is a Case that may run Python, and can count that by Python's own functions.
@@ -101,6 +117,11 @@ type Job struct {
 	Shape string
 }
 
+// OtherNumber returns the warning that a framework did not allow the user's number of iterations.
+func OtherNumber(ran, asked int64) result.Warning {
+	return result.Warningf("other-number", "the benchmark or its framework does not allow %d iterations, so %d were measured", asked, ran)
+}
+
 // UnreadableDebugInfo is the code of a recording's warning that explains why files and lines are missing.
 const UnreadableDebugInfo = "unreadable-debug-info"
 
@@ -108,6 +129,8 @@ const UnreadableDebugInfo = "unreadable-debug-info"
 type Recording struct {
 	// Files are callgrind files. Their sum is the measured region.
 	Files []result.File
+	// Number, if not 0, is how many iterations ran: a framework may not allow the job's number.
+	Number int64
 	// Shape is what the baseline must imitate: see Description.Shaped.
 	Shape string
 	// ExclusiveOnly says that the call records cannot be trusted. A warning says why.

@@ -45,6 +45,8 @@ type Dump struct {
 	Trigger string
 	// OutsideHandlers is how many of its instructions callgrind did not book to a signal handler.
 	OutsideHandlers int64
+	// Trim, if the caller sets it, removes lines and calls from the profile that Load has read.
+	Trim func(*callgrind.Profile)
 
 	order int
 }
@@ -115,6 +117,9 @@ func (d Dump) Load(edit Editor) (result.File, error) {
 	})
 	if err != nil {
 		return result.File{}, err
+	}
+	if d.Trim != nil {
+		d.Trim(p)
 	}
 	work.Derive(p, paths)
 	code := work.KeepInstructions(p, paths, func(f callgrind.Function) bool {

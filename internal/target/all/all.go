@@ -5,9 +5,11 @@ import (
 	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/internal/target/command"
 	"github.com/govgrind/govgrind/internal/target/cxx"
+	"github.com/govgrind/govgrind/internal/target/gbench"
 	"github.com/govgrind/govgrind/internal/target/gobench"
 	"github.com/govgrind/govgrind/internal/target/pytest"
 	"github.com/govgrind/govgrind/internal/target/python"
+	"github.com/govgrind/govgrind/internal/target/rust"
 )
 
 // Kinds returns every kind of target.
@@ -19,5 +21,7 @@ func Kinds() target.Kinds {
 		cxx.CPP,
 		cxx.C,
 		gobench.Kind,
+		gbench.Kind,
+		rust.Kind,
 	}
 }

@@ -22,7 +22,7 @@ func detect(dir string) (found []target.Found) {
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		switch top, _, _ := strings.Cut(path, "/"); {
 		case err != nil || path == "." || slices.Contains(tops, top) && !entry.IsDir():
-		case entry.IsDir() && (slices.Contains(tops, top) || isForeign(filepath.Join(dir, path))):
+		case entry.IsDir() && (slices.Contains(tops, top) || target.IsForeign(filepath.Join(dir, path))):
 			return fs.SkipDir
 		case entry.Type().IsRegular() && testFile.MatchString(entry.Name()):
 			if text, _ := os.ReadFile(filepath.Join(dir, path)); declaresBenchmark.Match(text) {
@@ -35,14 +35,4 @@ func detect(dir string) (found []target.Found) {
 		found = append(found, target.Found{What: "the pytest benchmarks in " + top, Keys: [][2]string{{"pytest", top}}})
 	}
 	return found
-}
-
-// isForeign reports whether a folder is hidden, or holds others' code or the output of a build.
-func isForeign(dir string) bool {
-	name := filepath.Base(dir)
-	if name[0] == '.' || slices.Contains([]string{"build", "dist", "node_modules", "site-packages", "testdata", "vendor"}, name) {
-		return true
-	}
-	_, notEnvironment := os.Stat(filepath.Join(dir, "pyvenv.cfg"))
-	return notEnvironment == nil
 }

@@ -1,0 +1,179 @@
+package framework
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/govgrind/govgrind/internal/valgrind"
+)
+
+const (
+	millisecond int64 = 1e6
+	// epoch is when made-up time starts. It lies in the past, so that no deadline keeps the kernel waiting.
+	epoch int64 = 1e9
+	// patience is how often a benchmark may read the clock in a row while time all but stands still.
+	// After that it is taken to be waiting, and time flies.
+	patience = 1000
+)
+
+// A Session is one process of a benchmark, as its pilot sees it. The framework makes runs of more
+// and more iterations, and the first run that has enough is measured.
+type Session struct {
+	*process
+	// Now is the time with which the reading is answered. A pilot may put it forward.
+	Now int64
+
+	// want is the number of iterations to measure. While it is 0, the first run is a probe that chooses it.
+	want int64
+	vg   *valgrind.Run
+	// current is the run under way, last is the one before, and measured is the one that was wanted.
+	current, last, measured *run
+	state                   order
+	// told, if not nil, answers this reading in place of Now.
+	told *int64
+	// inRow counts the readings since the timer last started or stopped.
+	inRow int
+	over  bool
+}
+
+// A run is one call of a benchmark's loop.
+type run struct {
+	number int64
+	// recorded says that the timer's intervals are counted or timed.
+	recorded, timing bool
+	intervals        int
+	// readings is how often the timed code has read a clock.
+	readings int
+	threaded bool
+	ticks    int64
+	dump     *valgrind.Dump
+}
+
+// fly answers the readings until the pilot or the process has finished.
+func (s *Session) fly(ctx context.Context, pilot Pilot) error {
+	for s.Now = epoch; !s.over; {
+		r, ticks, ok := s.next()
+		if !ok {
+			if _, err := s.wait(ctx); err != nil {
+				return err
+			}
+			return pilot.Exited(s)
+		}
+		if s.inRow++; s.inRow > patience {
+			s.Now += millisecond
+		}
+		s.Now, s.told = s.Now+1, &s.Now
+		if s.Timing() {
+			s.current.ticks += ticks
+			s.current.readings++
+		}
+		if err := pilot.Read(s, r); err != nil {
+			return err
+		}
+		if !s.over {
+			s.answer(s.state, *s.told)
+		}
+	}
+	return nil
+}
+
+// Want returns how many iterations are to be measured, or 0 until the first run has ended.
+func (s *Session) Want() int64 { return s.want }
+
+// Tell answers this reading alone with another time.
+func (s *Session) Tell(nanos int64) { s.told = &nanos }
+
+// Timing reports whether the timer runs.
+func (s *Session) Timing() bool { return s.current != nil && s.current.timing }
+
+// Measured returns the iterations of the run that was wanted, or 0 until that has ended.
+func (s *Session) Measured() int64 {
+	if s.measured == nil {
+		return 0
+	}
+	return s.measured.number
+}
+
+// Correct says how many iterations the measured run really had.
+func (s *Session) Correct(number int64) { s.measured.number = number }
+
+// Finish ends the process without answering.
+func (s *Session) Finish() { s.over = true }
+
+// NewOutput returns what the process has printed since the last call.
+func (s *Session) NewOutput() string {
+	text := readFrom(s.log, s.seen)
+	s.seen += int64(len(text))
+	return text
+}
+
+// Report returns what the process has written to ReportFile.
+func (s *Session) Report() string { return readFrom(s.report, 0) }
+
+// BeginRun says that a run of so many iterations begins. It reports whether that is the one to be measured.
+func (s *Session) BeginRun(number int64) (wanted bool) {
+	wanted = s.want > 0 && number >= s.want && s.measured == nil
+	s.current = &run{number: number, recorded: wanted || s.want == 0}
+	return wanted
+}
+
+// Start says that this reading starts the timer.
+func (s *Session) Start() {
+	if s.current.timing, s.inRow = true, 0; s.current.recorded {
+		s.state = measure
+	}
+}
+
+// Stop says that this reading stops the timer, which has taken so many readings for that in all.
+func (s *Session) Stop(readings int) {
+	run := s.current
+	run.timing, run.intervals, run.readings, s.inRow = false, run.intervals+1, run.readings-readings, 0
+	// Most runs have one interval, and are followed by code that is better not instrumented.
+	if s.state = idle; run.recorded && run.intervals > 1 {
+		s.state = pause
+	} else if run.recorded {
+		threads, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", s.cmd.Process.Pid))
+		run.threaded = len(threads) > 1
+	}
+}
+
+// EndRun says that the run under way, if any, is over. Pauses says that the loop does untimed work too,
+// even if this run did not show it.
+func (s *Session) EndRun(pauses bool) (err error) {
+	run := s.current
+	if run == nil {
+		return nil
+	} else if run.timing || run.intervals == 0 {
+		return ErrUnexpected
+	}
+	s.current, s.last, s.state = nil, run, idle
+	if run.recorded && s.vg != nil {
+		if run.dump, err = s.takeDump(); err != nil {
+			return err
+		}
+	}
+	if s.want == 0 {
+		s.want, err = chooseNumber(run, pauses || run.intervals > 1)
+	} else if run.recorded {
+		s.measured = run
+	}
+	return err
+}
+
+// takeDump returns what has been counted since the last call.
+func (s *Session) takeDump() (*valgrind.Dump, error) {
+	s.answer(dump, 0)
+	_, exited := s.client.Receive() // an exit has written a dump too
+	dumps, err := s.vg.Dumps()
+	for i := len(dumps) - 1; i >= 0; i-- {
+		if dumps[i].PID == s.cmd.Process.Pid && dumps[i].Trigger != "" {
+			if exited != nil && dumps[i].Trigger != "Program termination" {
+				break
+			}
+			return &dumps[i], nil
+		}
+	}
+	return nil, s.vg.Explain(fmt.Errorf("callgrind wrote no profile: %w", errors.Join(err, exited)))
+}

@@ -1,0 +1,65 @@
+// Package gbench measures the benchmarks of a program that was built with Google Benchmark.
+package gbench
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/govgrind/govgrind/internal/option"
+	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/internal/target/framework"
+	"github.com/govgrind/govgrind/result"
+)
+
+// Kind is the kind of Google Benchmark's benchmarks.
+var Kind = &target.Kind{
+	Name: result.GBench, Title: "Google Benchmark", New: func() target.Spec { return new(Spec) }, Benchmarks: true, Detect: detect,
+	Checkup: target.Checkup{Name: "gbench", Command: []string{"cc", "--version"}, Advice: "for --gbench, install gcc"},
+}
+
+// A Spec is a program, and a choice among its benchmarks.
+type Spec struct {
+	Binary string
+	Bench  string
+}
+
+// Options implements target.Spec.
+func (t *Spec) Options() []option.Def {
+	return []option.Def{
+		option.Path(&t.Binary, "gbench", "measure the Google Benchmark benchmarks in `BINARY`").Subject(),
+		target.BenchOption(&t.Bench),
+	}
+}
+
+// Name implements target.Spec.
+func (t *Spec) Name() string { return t.Binary }
+
+var severalThreads = regexp.MustCompile(`/threads:([2-9]|\d\d+)$`)
+
+// Prepare lists the program's benchmarks.
+func (t *Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case, error) {
+	program, err := framework.Open(ctx, ws, t.Binary)
+	if err != nil {
+		return nil, err
+	} else if !program.Mentions("benchmark_list_tests") && !program.Mentions("libbenchmark") && !program.Mentions("_ZN9benchmark") {
+		return nil, fmt.Errorf("%s was not built with Google Benchmark: to count all of it, give it as a command, after --", t.Binary)
+	}
+	names, err := program.List(ctx, "--benchmark_list_tests=true", "--benchmark_filter=.")
+	if err != nil {
+		return nil, err
+	}
+	var benchmarks []*framework.Benchmark
+	for _, name := range names {
+		b := &framework.Benchmark{
+			Program: program, Name: name, Framework: "Google Benchmark", Fixed: strings.Contains(name, "/iterations:"),
+			NewPilot: func(context.Context) (framework.Pilot, error) { return newPilot(program, name), nil },
+		}
+		if severalThreads.MatchString(name) {
+			b.Refusal = fmt.Errorf("%w: it runs in several threads, each with a timer of its own", target.ErrSkipped)
+		}
+		benchmarks = append(benchmarks, b)
+	}
+	return framework.Choose(benchmarks, t.Bench, t.Binary)
+}
