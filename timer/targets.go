@@ -27,11 +27,14 @@ type Command struct {
 	// ExitCodes are those with which the program has succeeded. The default is 0 alone.
 	// A signal is always a failure.
 	ExitCodes []int
+	// Regions counts the regions that the program marks with callgrind's client requests, in place of
+	// all of it. There is one result for each label of CALLGRIND_DUMP_STATS_AT.
+	Regions bool
 }
 
 func (c Command) plan() plan.Target {
 	return plan.Target{Labels: c.Labels, Kind: command.Kind, Spec: &command.Spec{
-		Args: c.Args, Stdin: c.Stdin, Only: c.Only, ExitCodes: c.ExitCodes,
+		Args: c.Args, Stdin: c.Stdin, Only: c.Only, ExitCodes: c.ExitCodes, Regions: c.Regions,
 	}}
 }
 

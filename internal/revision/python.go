@@ -34,7 +34,7 @@ func explainInPython(ctx context.Context, revisions [2]*revision, sides *Sides) 
 
 // lacksPythonFrames is false for a pytest benchmark, which has them unless the user declined.
 func lacksPythonFrames(r *result.Result) bool {
-	return r != nil && r.Error == "" && r.Counted() && !r.HasPythonFrames() && r.Kind != result.Pytest
+	return r != nil && r.Error == "" && r.Counted() && !r.HasPythonFrames() && r.Kind != result.Pytest && r.Kind != result.Region
 }
 
 // interprets reports whether CPython ran any bytecode for a result.

@@ -231,7 +231,7 @@ func (m measurement) prepare(ctx context.Context, ws *target.Workspace) (subject
 func (m measurement) newResult(t *plan.Target, about target.Description) *result.Result {
 	r := t.NewResult(about)
 	r.Threads, r.Stage, r.Params = max(m.task.Threads, 1), m.task.Stage, m.task.Params
-	r.InSet = m.task.Name != "" || t.Kind.Benchmarks
+	r.InSet = m.task.Name != "" || t.Kind.Benchmarks || about.Name != ""
 	return r
 }
 

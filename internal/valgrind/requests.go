@@ -3,7 +3,6 @@ package valgrind
 import (
 	"bytes"
 	"debug/elf"
-	"slices"
 )
 
 // requestPreamble starts a client request on x86-64: four rotations that cancel out.
@@ -15,16 +14,34 @@ func MakesRequests(object *elf.File) bool {
 }
 
 // SteersCallgrind reports whether a program or library has a request that changes what callgrind counts.
-func SteersCallgrind(object *elf.File) bool {
+func SteersCallgrind(object *elf.File) bool { return len(CallgrindRequests(object)) > 0 }
+
+// A Request is one of callgrind's client requests. Its number is "CT" and this index.
+type Request byte
+
+// The requests, in the order of callgrind.h.
+const (
+	DumpStats Request = iota
+	ZeroStats
+	ToggleCollect
+	DumpStatsAt
+	StartInstrumentation
+	StopInstrumentation
+)
+
+// CallgrindRequests returns the requests for which a program or library has code.
+func CallgrindRequests(object *elf.File) (found []Request) {
 	if !MakesRequests(object) {
-		return false
+		return nil
 	}
 	code, constants := Section(object, ".text"), Section(object, ".rodata")
-	// A request's number is "CT" and an index: dump, zero, toggle, dump with a label, start or stop.
-	return slices.ContainsFunc([]byte{0, 1, 2, 3, 4, 5}, func(index byte) bool {
-		number := []byte{index, 0, 'T', 'C', 0, 0, 0, 0}
-		return bytes.Contains(code, number[:4]) || bytes.Contains(constants, number)
-	})
+	for request := range StopInstrumentation + 1 {
+		number := []byte{byte(request), 0, 'T', 'C', 0, 0, 0, 0}
+		if bytes.Contains(code, number[:4]) || bytes.Contains(constants, number) {
+			found = append(found, request)
+		}
+	}
+	return found
 }
 
 // Section returns the contents of an object's section, or nothing if it cannot be read.

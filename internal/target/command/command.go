@@ -23,6 +23,8 @@ type Spec struct {
 	ExitCodes []int
 	// Frames asks for the functions of the Python that the command runs.
 	Frames bool
+	// Regions asks for a result for each region that the program marks.
+	Regions bool
 }
 
 type command struct {
@@ -50,6 +52,9 @@ func (t Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case,
 		if c.stdin, err = target.Shared(ws, c, func() (*os.File, error) { return c.openInput(ctx) }); err != nil {
 			return nil, fmt.Errorf("standard input: %w", err)
 		}
+	}
+	if t.Regions {
+		return c.findRegions(ctx)
 	}
 	return []target.Case{c}, nil
 }

@@ -28,6 +28,8 @@ type counter struct {
 	wide bool
 	// mishaps is how often callgrind has aborted on a signal in a Go program.
 	mishaps int
+	// beginning holds the flags that say whether callgrind counts before the first region.
+	beginning []string
 }
 
 // A run is one execution of the command under callgrind.
@@ -37,6 +39,7 @@ type run struct {
 	instructions int64
 	sightings    sightings
 	took         time.Duration
+	regions      []markedDump
 }
 
 // Count runs the command once for each iteration.
@@ -84,9 +87,13 @@ func (c *counter) count(ctx context.Context) (*run, error) {
 // try runs the command once. If another try would go better, it prepares for that and says why.
 func (c *counter) try(ctx context.Context, output io.Writer) (r *run, trouble string, err error) {
 	only := c.only()
+	flags, collect := append(only.flags(), c.boundaries()...), func(vg *valgrind.Run) error { return c.collect(vg, r, only) }
+	if c.Regions { // a dump before a fork would cut a region in two
+		flags, collect = c.beginning, func(vg *valgrind.Run) error { return collectRegions(vg, r) }
+	}
 	vg, err := c.ws.Valgrind.NewRun(c.ws.Temp, valgrind.Program{
 		Args: c.program.launch(c.Args), Env: c.countedEnv(), Dir: c.ws.Dir,
-		Flags: append(only.flags(), c.boundaries()...), Followed: true, Remedies: c.remedies,
+		Flags: flags, Followed: true, Remedies: c.remedies,
 	})
 	if err != nil {
 		return nil, "", err
@@ -94,14 +101,14 @@ func (c *counter) try(ctx context.Context, output io.Writer) (r *run, trouble st
 	defer vg.Remove()
 	unmoved := layout.Apply(ctx, vg.Cmd, c.path, c.ws.Cache, c.layout)
 	if r, err = c.follow(ctx, vg, output); err == nil {
-		err = c.collect(vg, r, only)
+		err = collect(vg)
 		r.Warnings = append(r.Warnings, unmoved...)
 	}
 	// A run that succeeded is repeated only if nobody can tell.
 	if r.Activity == nil || !c.canRewind() || err == nil && !r.Harmless() {
 		return r, "", err
 	}
-	if c.remedies, trouble = vg.Remedy(); trouble == "" && err == nil && !c.wide && widerHelps(r) {
+	if c.remedies, trouble = vg.Remedy(); trouble == "" && err == nil && !c.wide && !c.Regions && widerHelps(r) {
 		c.wide, trouble = true, "it starts processes in an unusual way"
 	}
 	// Whether callgrind survives Go's handler depends on where that run has put the goroutine's stack.

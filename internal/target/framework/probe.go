@@ -20,7 +20,7 @@ const (
 var waits = regexp.MustCompile(`^_*(clock_nanosleep|nanosleep|p?poll|p?select|epoll_p?wait|pthread_cond_\w*wait)\b`)
 
 // chooseNumber returns the largest power of ten of iterations that stays within the limits, going by a first run.
-func chooseNumber(first *run, pauses bool) (int64, error) {
+func chooseNumber(first *run) (int64, error) {
 	p, err := first.dump.Read(func(line []byte) []byte { return line })
 	if err != nil {
 		return 0, err
@@ -33,7 +33,7 @@ func chooseNumber(first *run, pauses bool) (int64, error) {
 		}
 	}
 	limit := min(mostNumber, mostInstructions*first.number/max(cost, 1), int64(patience/(1+first.readings)))
-	if pauses {
+	if first.pauses {
 		limit = min(limit, mostWithPauses)
 	}
 	if slices.ContainsFunc(p.Rows, func(row callgrind.Row) bool { return waits.MatchString(row.Name) }) {

@@ -44,6 +44,8 @@ type run struct {
 	// recorded says that the timer's intervals are counted or timed.
 	recorded, timing bool
 	intervals        int
+	// pauses says that the loop does untimed work too.
+	pauses bool
 	// readings is how often the timed code has read a clock.
 	readings int
 	threaded bool
@@ -131,9 +133,10 @@ func (s *Session) Stop(readings int) {
 	run := s.current
 	run.timing, run.intervals, run.readings, s.inRow = false, run.intervals+1, run.readings-readings, 0
 	// Most runs have one interval, and are followed by code that is better not instrumented.
-	if s.state = idle; run.recorded && run.intervals > 1 {
+	if s.state = idle; run.recorded && (run.intervals > 1 || s.last != nil && s.last.pauses) {
 		s.state = pause
-	} else if run.recorded {
+	}
+	if run.recorded && run.intervals == 1 {
 		threads, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", s.cmd.Process.Pid))
 		run.threaded = len(threads) > 1
 	}
@@ -148,14 +151,14 @@ func (s *Session) EndRun(pauses bool) (err error) {
 	} else if run.timing || run.intervals == 0 {
 		return ErrUnexpected
 	}
-	s.current, s.last, s.state = nil, run, idle
+	s.current, s.last, s.state, run.pauses = nil, run, idle, pauses || run.intervals > 1
 	if run.recorded && s.vg != nil {
 		if run.dump, err = s.takeDump(); err != nil {
 			return err
 		}
 	}
 	if s.want == 0 {
-		s.want, err = chooseNumber(run, pauses || run.intervals > 1)
+		s.want, err = chooseNumber(run)
 	} else if run.recorded {
 		s.measured = run
 	}

@@ -19,8 +19,9 @@ func dropTimer(p *callgrind.Profile) {
 	callers := make([][]int, len(p.Nodes))
 	for n := range p.Nodes {
 		node := &p.Nodes[n]
-		// Callgrind also lists the calls that it saw during a pause.
-		node.Calls = slices.DeleteFunc(node.Calls, func(call callgrind.Call) bool { return call.Cost[0] == 0 })
+		// Callgrind also lists what it saw during a pause, and after the last one the callers of the loop.
+		node.Lines = slices.DeleteFunc(node.Lines, func(line callgrind.Line) bool { return line.Cost[0] == 0 })
+		node.Calls = slices.DeleteFunc(node.Calls, func(call callgrind.Call) bool { return call.Cost[0] == 0 || len(node.Lines) == 0 })
 		for _, call := range node.Calls {
 			callers[call.Callee] = append(callers[call.Callee], n)
 		}
@@ -80,16 +81,18 @@ func refund(p *callgrind.Profile, callers [][]int, n int, cost callgrind.Cost, s
 
 // removeEmpty removes the nodes that have no lines and no calls, and that nothing calls.
 func removeEmpty(p *callgrind.Profile) {
-	used := make([]bool, len(p.Nodes))
-	for n, node := range p.Nodes {
-		used[n] = used[n] || len(node.Lines)+len(node.Calls) > 0
+	called := make([]bool, len(p.Nodes))
+	for _, node := range p.Nodes {
 		for _, call := range node.Calls {
-			used[call.Callee] = true
+			called[call.Callee] = true
 		}
 	}
 	moved, kept := make([]int, len(p.Nodes)), p.Nodes[:0]
 	for n, node := range p.Nodes {
-		if used[n] {
+		if !called[n] {
+			node.Level = 1 // callgrind takes the function in which counting starts for a recursive call
+		}
+		if called[n] || len(node.Lines) > 0 {
 			moved[n], kept = len(kept), append(kept, node)
 		}
 	}
