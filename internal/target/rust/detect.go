@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"strings"
 
 	"github.com/govgrind/govgrind/internal/target"
 )
@@ -36,7 +37,11 @@ func detect(dir string) (found []target.Found) {
 			} else if text, _ := fs.ReadFile(project, file); !declaresBenchmark.Match(text) {
 				return nil
 			}
-			found = append(found, target.Found{What: "the Rust benchmarks in " + path.Join(folder, "Cargo.toml"), Keys: [][2]string{{"cargo", folder}}})
+			found = append(found, target.Found{
+				What: "the Rust benchmarks in " + path.Join(folder, "Cargo.toml"), Keys: [][2]string{{"cargo", folder}},
+				// This makes Cargo.lock if it is missing. Were a case to write it, no two could be counted at once.
+				Build: "(cd '" + strings.ReplaceAll(strings.TrimSuffix("./"+folder, "/."), "'", `'\''`) + "' && cargo tree --depth 0 >/dev/null)",
+			})
 			return fs.SkipAll
 		})
 		return fs.SkipDir
