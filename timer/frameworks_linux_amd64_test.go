@@ -73,7 +73,7 @@ func checkRepeats(t *testing.T, with timer.Timer, probed *result.Result, target 
 	}
 }
 
-func build(t *testing.T, compiler, pkg string, args ...string) string {
+func build(t testing.TB, compiler, pkg string, args ...string) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), "program")
 	cmd := exec.Command(testenv.Need(t, compiler, pkg), append(args, "-g", "-o", program)...)
@@ -141,7 +141,9 @@ func TestLibtest(t *testing.T) {
 	checkRepeats(t, timer.Timer{}, got["map"], timer.Rust{Binary: program, Bench: "map"})
 }
 
-func TestCriterion(t *testing.T) {
+// criterionPackage returns a copy of testdata/criterion.
+func criterionPackage(t testing.TB) string {
+	t.Helper()
 	testenv.Need(t, "cargo", "cargo")
 	if crates, _ := filepath.Glob("/usr/share/cargo/registry/criterion-0.3*"); len(crates) == 0 {
 		testenv.Missing(t, "criterion", "librust-criterion-dev")
@@ -153,6 +155,11 @@ func TestCriterion(t *testing.T) {
 		t.Fatal("cannot copy the package", err)
 	}
 	t.Setenv("CARGO_TARGET_DIR", filepath.Join(cache, "govgrind-test-cargo"))
+	return dir
+}
+
+func TestCriterion(t *testing.T) {
+	dir := criterionPackage(t)
 	got := checkBenchmarks(t, countAll(t, timer.Timer{}, timer.Rust{Cargo: dir}), map[string]outcome{
 		"short": {body: 13}, "long": {body: 113}, "map": {}, "body/input (a+b)/3": {body: 1000},
 		"body/batched": {body: 1000}, "body/each": {body: 1000}, "body/custom": {body: 1000},

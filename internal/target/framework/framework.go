@@ -55,7 +55,8 @@ func Choose(benchmarks []*Benchmark, pattern, where string) (cases []target.Case
 			continue
 		}
 		first[[2]string{b.Package, b.Name}], names = b, append(names, b.Name)
-		if matcher.MatchString(b.Name) {
+		// A program that could not be listed may have had benchmarks that match.
+		if matcher.MatchString(b.Name) || b.Program == nil && !errors.Is(b.Refusal, target.ErrSkipped) {
 			cases = append(cases, b)
 		}
 	}
