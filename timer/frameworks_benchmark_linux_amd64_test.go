@@ -44,7 +44,8 @@ func BenchmarkAgainstFrameworks(b *testing.B) {
 		}
 		program := string(built[1])
 		// The tests build what criterion depends on without optimisation, so its statistics are cut short here.
-		compare(b, dir, []string{program, "--bench", "--noplot", "--nresamples", "1001", four}, "--rust-bench", program, "--bench", four)
+		compare(b, dir, []string{program, "--bench", "--noplot", "--nresamples", "1001", four},
+			"--rust-bench", program, "--bench", four)
 	})
 }
 

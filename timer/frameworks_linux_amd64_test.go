@@ -113,7 +113,9 @@ func TestGoogleBenchmark(t *testing.T) {
 
 			with := timer.Timer{Number: 137}
 			results := count(t, with, timer.GoogleBenchmark{Binary: program, Bench: "1/2|iterations:7"})
-			checkBenchmarks(t, results, map[string]outcome{"Body/1/2": {body: 1000}, "Body/iterations:7": {body: 1000, warning: "other-number"}})
+			checkBenchmarks(t, results, map[string]outcome{
+				"Body/1/2": {body: 1000}, "Body/iterations:7": {body: 1000, warning: "other-number"},
+			})
 			if results[0].Number != 137 || results[1].Number != 7 {
 				t.Errorf("the numbers are %d and %d, want 137 and 7", results[0].Number, results[1].Number)
 			}
@@ -169,7 +171,8 @@ func TestCriterion(t *testing.T) {
 	checkHundredMore(t, got["short"], got["long"])
 	checkRepeats(t, timer.Timer{}, got["map"], timer.Rust{Cargo: dir, Bench: "map"})
 	batched := count(t, timer.Timer{Number: 1234}, timer.Rust{Cargo: dir, Bench: "batched"})
-	if r := checkBenchmarks(t, batched, map[string]outcome{"body/batched": {body: 1000}})["body/batched"]; r.Number != 1234 || r.Package != "arithmetic" {
+	checkBenchmarks(t, batched, map[string]outcome{"body/batched": {body: 1000}})
+	if r := batched[0]; r.Number != 1234 || r.Package != "arithmetic" {
 		t.Errorf("%s ran %d iterations", r.ID().Title(), r.Number)
 	}
 }

@@ -10,7 +10,9 @@ import (
 // A Kind's Detect does not look into those.
 func IsForeign(dir string) bool {
 	name := filepath.Base(dir)
-	usual := []string{"build", "dist", "node_modules", "site-packages", "testdata", "vendor", "third_party", "extern", "external", "deps"}
+	usual := []string{
+		"build", "dist", "node_modules", "site-packages", "testdata", "vendor", "third_party", "extern", "external", "deps",
+	}
 	if name[0] == '.' || slices.Contains(usual, name) {
 		return true
 	}

@@ -119,7 +119,8 @@ type Job struct {
 
 // OtherNumber returns the warning that a framework did not allow the user's number of iterations.
 func OtherNumber(ran, asked int64) result.Warning {
-	return result.Warningf("other-number", "the benchmark or its framework does not allow %d iterations, so %d were measured", asked, ran)
+	return result.Warningf("other-number",
+		"the benchmark or its framework does not allow %d iterations, so %d were measured", asked, ran)
 }
 
 // UnreadableDebugInfo is the code of a recording's warning that explains why files and lines are missing.

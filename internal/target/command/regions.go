@@ -139,7 +139,9 @@ func beginningFor(objects []string) (flags []string) {
 }
 
 func (r *region) Describe() target.Description {
-	return target.Description{Kind: result.Region, Name: r.label, Toolchain: map[string]string{"begins": strings.Join(r.counter.beginning, " ")}}
+	return target.Description{
+		Kind: result.Region, Name: r.label, Toolchain: map[string]string{"begins": strings.Join(r.counter.beginning, " ")},
+	}
 }
 
 func (*region) Native(context.Context) (*exec.Cmd, error) {

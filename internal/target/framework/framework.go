@@ -34,8 +34,8 @@ type Reading struct {
 	CPU bool
 	// Callers are the return addresses that lie in the program's own code, from the nearest.
 	Callers []uint64
-	// Direct says that the first of them called clock_gettime itself, and not through a shared library.
-	Direct bool
+	// Library is the file name of the shared library that asked for the CPU time, if one did.
+	Library string
 }
 
 // ErrUnexpected starts the error for a framework that does not read the clock as its pilot expects.

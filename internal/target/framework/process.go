@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -38,11 +39,13 @@ type process struct {
 	log, report *os.File
 	// seen is how much of the log NewOutput has returned.
 	seen int64
+	// libraries remembers the answers of libraryAt.
+	libraries map[uint64]string
 }
 
 // start starts cmd, through launch if that is not nil. The library measures with a meter: see its source.
 func (p *Program) start(ctx context.Context, cmd *exec.Cmd, meter rune, launch func(*proc.Group) error) (_ *process, err error) {
-	child := &process{Program: p, cmd: cmd}
+	child := &process{Program: p, cmd: cmd, libraries: map[uint64]string{}}
 	for _, file := range []**os.File{&child.log, &child.report} {
 		if *file, err = os.CreateTemp(p.ws.Temp, "output"); err != nil {
 			child.close()
@@ -69,22 +72,39 @@ func (p *Program) start(ctx context.Context, cmd *exec.Cmd, meter rune, launch f
 // It returns false once the process has ended.
 func (c *process) next() (r Reading, ticks int64, ok bool) {
 	line, err := c.client.Receive()
-	words := strings.Fields(line)
-	if err != nil || len(words) < 2 {
+	var words []uint64
+	for word := range strings.FieldsSeq(line) {
+		n, _ := strconv.ParseUint(word, 16, 64)
+		words = append(words, n)
+	}
+	if err != nil || len(words) < 3 {
 		return r, 0, false
 	}
 	const processCPU, threadCPU = 2, 3
-	for i, word := range words {
-		switch n, _ := strconv.ParseUint(word, 16, 64); {
-		case i == 0:
-			r.CPU = n == processCPU || n == threadCPU
-		case i == 1:
-			ticks = int64(n)
-		case c.code[0] <= c.entry+n && c.entry+n <= c.code[1]:
-			r.Callers, r.Direct = append(r.Callers, c.entry+n), r.Direct || i == 3 // the first caller is the library itself
+	r.CPU = words[0] == processCPU || words[0] == threadCPU
+	for i, caller := range words[min(4, len(words)):] { // the first caller is the clock library itself
+		if address := caller - words[2] + c.entry; c.code[0] <= address && address <= c.code[1] {
+			r.Callers = append(r.Callers, address)
+		} else if i == 0 && r.CPU {
+			r.Library = c.libraryAt(caller)
 		}
 	}
-	return r, ticks, true
+	return r, int64(words[1]), true
+}
+
+// libraryAt returns the name of the file that the process has mapped at an address, or "?".
+func (c *process) libraryAt(address uint64) string {
+	if c.libraries[address] == "" {
+		c.libraries[address] = "?"
+		maps, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", c.cmd.Process.Pid))
+		for line := range strings.Lines(string(maps)) {
+			var from, to uint64
+			if _, err := fmt.Sscanf(line, "%x-%x", &from, &to); err == nil && from <= address && address < to {
+				c.libraries[address] = filepath.Base(strings.TrimSpace(line))
+			}
+		}
+	}
+	return c.libraries[address]
 }
 
 func (c *process) answer(what order, nanos int64) {
@@ -99,8 +119,8 @@ func (c *process) wait(ctx context.Context) (string, error) {
 		return output, context.Cause(ctx)
 	} else if err != nil {
 		lines := strings.Split(strings.TrimSpace(output), "\n")
-		said := strings.Join(lines[max(0, len(lines)-8):], "\n")
-		return output, fmt.Errorf("the benchmark failed or crashed: %w%s%s", err, strings.TrimSuffix("\n"+said, "\n"), target.EnvironmentHint(said, c.cmd.Env))
+		said := strings.TrimSuffix("\n"+strings.Join(lines[max(0, len(lines)-8):], "\n"), "\n")
+		return output, fmt.Errorf("the benchmark failed or crashed: %w%s%s", err, said, target.EnvironmentHint(said, c.cmd.Env))
 	}
 	return output, nil
 }

@@ -86,7 +86,9 @@ func (p *Program) Defines(text string) bool {
 
 // Function returns the symbol of the function that a call returns to. Its name is empty if there is none.
 func (p *Program) Function(caller uint64) elf.Symbol {
-	after, _ := slices.BinarySearchFunc(p.functions, caller, func(s elf.Symbol, address uint64) int { return cmp.Compare(s.Value, address) })
+	after, _ := slices.BinarySearchFunc(p.functions, caller, func(s elf.Symbol, address uint64) int {
+		return cmp.Compare(s.Value, address)
+	})
 	if after > 0 && caller <= p.functions[after-1].Value+p.functions[after-1].Size {
 		return p.functions[after-1]
 	}

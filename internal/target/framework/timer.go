@@ -52,8 +52,9 @@ func dropTimer(p *callgrind.Profile) {
 	}
 	for n := range p.Nodes {
 		node := &p.Nodes[n]
-		if node.Calls = slices.DeleteFunc(node.Calls, func(call callgrind.Call) bool { return dropped[n] || dropped[call.Callee] }); dropped[n] {
-			node.Self, node.Lines = nil, nil
+		node.Calls = slices.DeleteFunc(node.Calls, func(call callgrind.Call) bool { return dropped[call.Callee] })
+		if dropped[n] {
+			node.Self, node.Lines, node.Calls = nil, nil, nil
 		}
 	}
 	removeEmpty(p)

@@ -51,7 +51,8 @@ func detect(dir string) (found []target.Found) {
 	})
 	linked = slices.DeleteFunc(linked, func(name string) bool { return !executables[name] })
 	// One folder for all executables spares guessing where each would go. Valgrind before 3.20 needs DWARF 4.
-	build := "cmake --no-warn-unused-cli -S . -B " + buildFolder + " -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS=-gdwarf-4 -DCMAKE_CXX_FLAGS=-gdwarf-4" +
+	build := "cmake --no-warn-unused-cli -S . -B " + buildFolder +
+		" -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS=-gdwarf-4 -DCMAKE_CXX_FLAGS=-gdwarf-4" +
 		` "-DCMAKE_RUNTIME_OUTPUT_DIRECTORY_RELEASE=$PWD/` + buildFolder + `/bin"` + strings.Join(switches, "") +
 		" && cmake --build " + buildFolder + ` --parallel "$(nproc)" --target ` + strings.Join(linked, " ")
 	for _, name := range linked {

@@ -43,7 +43,9 @@ func (t *Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case
 	program, err := framework.Open(ctx, ws, t.Binary)
 	if err != nil {
 		return nil, err
-	} else if !program.Mentions("benchmark_list_tests") && !program.Mentions("libbenchmark") && !program.Mentions("_ZN9benchmark") {
+	}
+	shared := program.Mentions("libbenchmark.so")
+	if !shared && !program.Mentions("benchmark_list_tests") && !program.Mentions("_ZN9benchmark") {
 		return nil, fmt.Errorf("%s was not built with Google Benchmark: to count all of it, give it as a command, after --", t.Binary)
 	}
 	names, err := program.List(ctx, "--benchmark_list_tests=true", "--benchmark_filter=.")
@@ -54,7 +56,7 @@ func (t *Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case
 	for _, name := range names {
 		b := &framework.Benchmark{
 			Program: program, Name: name, Framework: "Google Benchmark", Fixed: strings.Contains(name, "/iterations:"),
-			NewPilot: func(context.Context) (framework.Pilot, error) { return newPilot(program, name), nil },
+			NewPilot: func(context.Context) (framework.Pilot, error) { return newPilot(program, name, shared), nil },
 		}
 		if severalThreads.MatchString(name) {
 			b.Refusal = fmt.Errorf("%w: it runs in several threads, each with a timer of its own", target.ErrSkipped)

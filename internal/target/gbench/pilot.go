@@ -29,6 +29,8 @@ var (
 type pilot struct {
 	program *framework.Program
 	name    string
+	// shared says that the library is not linked into the program.
+	shared bool
 	// minimum is the time that ends the benchmark, and warmup the one that ends its warm-up, in seconds.
 	minimum, warmup float64
 	// byWall says that the library goes by the wall clock, and manual that it goes by what the benchmark tells it.
@@ -41,8 +43,11 @@ type pilot struct {
 	begun bool
 }
 
-func newPilot(program *framework.Program, name string) *pilot {
-	p := &pilot{program: program, name: name, byWall: strings.Contains(name, "/real_time"), manual: strings.Contains(name, "/manual_time")}
+func newPilot(program *framework.Program, name string, shared bool) *pilot {
+	p := &pilot{
+		program: program, name: name, shared: shared,
+		byWall: strings.Contains(name, "/real_time"), manual: strings.Contains(name, "/manual_time"),
+	}
 	if p.minimum = 1e6; p.byWall {
 		p.minimum = 10 // the benchmark sees these jumps, which must not lead into the future
 	}
@@ -77,12 +82,11 @@ func (p *pilot) Read(s *framework.Session, r framework.Reading) error {
 	if isTimer, err := p.isTimer(r); !isTimer {
 		return err
 	}
-	switch nanos := int64(p.seconds * 1e9); {
-	case s.Timing():
+	if nanos := int64(p.seconds * 1e9); s.Timing() {
 		s.Stop(2)
 		s.Tell(nanos)
 		p.seconds = 0
-	default:
+	} else {
 		s.Start()
 		if s.Tell(0); p.byWall {
 			s.Now += nanos
@@ -93,13 +97,11 @@ func (p *pilot) Read(s *framework.Session, r framework.Reading) error {
 
 // isTimer reports whether a reading of the CPU clock is the timer's, and not the benchmark's own.
 func (p *pilot) isTimer(r framework.Reading) (bool, error) {
-	var caller uint64 // stays 0 for a shared library
-	if r.Direct {
-		caller = r.Callers[0]
+	if !p.begun || p.shared || r.Library != "" || len(r.Callers) == 0 {
+		return p.begun && strings.HasPrefix(r.Library, "libbenchmark"), nil
 	}
+	caller := r.Callers[0]
 	switch function := p.program.Function(caller).Name; {
-	case !p.begun:
-		return false, nil
 	case function != "":
 		return strings.HasPrefix(function, "_ZN9benchmark"), nil
 	case p.timer != nil && *p.timer != caller:

@@ -34,7 +34,8 @@ func (t *Spec) build(ctx context.Context, ws *target.Workspace) (targets []bench
 	}
 	cmd := exec.Command("cargo", args...)
 	cmd.Dir = dir
-	cmd.Env = slices.Concat([]string{"CARGO_PROFILE_BENCH_DEBUG=true", "CARGO_PROFILE_BENCH_STRIP=false"}, os.Environ(), ws.Env.Given())
+	symbols := []string{"CARGO_PROFILE_BENCH_DEBUG=true", "CARGO_PROFILE_BENCH_STRIP=false"}
+	cmd.Env = slices.Concat(symbols, os.Environ(), ws.Env.Given())
 	ws.Progress("building the bench targets")
 	ctx, cancel := ws.Bounded(ctx)
 	defer cancel()
@@ -55,9 +56,10 @@ func (t *Spec) build(ctx context.Context, ws *target.Workspace) (targets []bench
 				Kind []string
 			}
 		}
-		if json.Unmarshal(line, &artifact) == nil && artifact.Executable != "" && !slices.Contains(artifact.Target.Kind, "proc-macro") &&
+		if json.Unmarshal(line, &artifact) == nil && artifact.Executable != "" &&
+			!slices.Contains(artifact.Target.Kind, "proc-macro") &&
 			(artifact.Profile.Test || slices.Contains(artifact.Target.Kind, "bench")) {
-			targets = append(targets, benchTarget{executable: artifact.Executable, name: artifact.Target.Name, dir: filepath.Dir(artifact.Manifest)})
+			targets = append(targets, benchTarget{artifact.Executable, artifact.Target.Name, filepath.Dir(artifact.Manifest)})
 			namesakes[artifact.Target.Name]++
 		}
 	}

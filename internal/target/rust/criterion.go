@@ -55,7 +55,9 @@ func (p *criterionPilot) locate(r framework.Reading) (at iterReading, within boo
 	for i, caller := range slices.Backward(r.Callers) {
 		symbol := p.program.Function(caller)
 		if method := iterMethod.FindStringSubmatch(symbol.Name); method != nil {
-			asker := slices.IndexFunc(r.Callers[:i+1], func(c uint64) bool { return !clockFunction.MatchString(p.program.Function(c).Name) })
+			asker := slices.IndexFunc(r.Callers[:i+1], func(c uint64) bool {
+				return !clockFunction.MatchString(p.program.Function(c).Name)
+			})
 			return iterReading{siteOf(r.Callers[:i+1]), p.program.Function(r.Callers[max(asker, 0)]).Value, method[1], symbol.Value}, true
 		}
 	}
@@ -72,17 +74,19 @@ func rehearseCriterion(ctx context.Context, program *framework.Program, name str
 		}
 		return true
 	})
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if shortened.MatchString(name) && strings.Count(output, "Testing ") > 1 {
+	case shortened.MatchString(name) && strings.Count(output, "Testing ") > 1:
 		return nil, errors.New("criterion lists only the first 100 characters of this name, and they are not unique: shorten it")
-	} else if len(readings) < 4 {
+	case len(readings) < 4:
 		return nil, errors.New("the benchmark does not time its loop by the clock, as with a measurement of its own " +
 			"or an iter_custom that works out the time, so the timed code cannot be told from the rest")
 	}
 	first := readings[0]
 	if slices.ContainsFunc(readings[1:], func(r iterReading) bool { return r.site == first.site || r.loop != first.loop }) {
-		return nil, errors.New("the benchmark calls iter more than once, and criterion would keep only the last: give each its own name")
+		return nil, errors.New("the benchmark calls iter more than once, and criterion would keep only the last: " +
+			"give each its own name")
 	}
 	if p.timerIn = first.function; first.method == "11iter_custom" {
 		p.timerIn = readings[1].function

@@ -37,10 +37,11 @@ func detect(dir string) (found []target.Found) {
 			} else if text, _ := fs.ReadFile(project, file); !declaresBenchmark.Match(text) {
 				return nil
 			}
+			quoted := "'" + strings.ReplaceAll(strings.TrimSuffix("./"+folder, "/."), "'", `'\''`) + "'"
 			found = append(found, target.Found{
 				What: "the Rust benchmarks in " + path.Join(folder, "Cargo.toml"), Keys: [][2]string{{"cargo", folder}},
 				// This makes Cargo.lock if it is missing. Were a case to write it, no two could be counted at once.
-				Build: "(cd '" + strings.ReplaceAll(strings.TrimSuffix("./"+folder, "/."), "'", `'\''`) + "' && cargo tree --depth 0 >/dev/null)",
+				Build: "(cd " + quoted + " && cargo tree --depth 0 >/dev/null)",
 			})
 			return fs.SkipAll
 		})

@@ -107,7 +107,8 @@ func (t benchTarget) list(ctx context.Context, ws *target.Workspace) (benchmarks
 	case program.Mentions("RUST_TEST_THREADS"):
 		harness, rehearse = "libtest", rehearseLibtest
 	default:
-		return nil, unsupported(program.Name + " uses neither criterion nor #[bench]: to count all of it, give it as a command, after --")
+		return nil, unsupported(program.Name + " uses neither criterion nor #[bench]: " +
+			"to count all of it, give it as a command, after --")
 	}
 	lines, err := program.List(ctx, "--bench", "--list")
 	for _, line := range lines {

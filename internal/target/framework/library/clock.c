@@ -64,10 +64,11 @@ static long ticks(void) {
   return time[0] * SECOND + time[1];
 }
 
-/* A question is a line of numbers: the clock, the ticks just measured, and the callers from the nearest. */
+/* A question is a line of numbers: the clock, the ticks just measured, the program's entry point, and the
+   callers from the nearest. */
 struct question {
-  long words, size, entry;
-  char text[17 * (2 + FRAMES) + 1];
+  long words, size;
+  char text[17 * (3 + FRAMES) + 1];
 };
 
 static void add(struct question *q, unsigned long word) {
@@ -78,8 +79,8 @@ static void add(struct question *q, unsigned long word) {
 
 static int add_caller(void *frame, void *question) {
   struct question *q = question;
-  add(q, _Unwind_GetIP(frame) - q->entry);
-  return q->words == 2 + FRAMES;
+  add(q, _Unwind_GetIP(frame));
+  return q->words == 3 + FRAMES;
 }
 
 int clock_gettime(int clock, long *time) {
@@ -88,8 +89,8 @@ int clock_gettime(int clock, long *time) {
   if (state == MEASURE) request(CALLGRIND_TOGGLE);
   struct question q;
   struct { long order, nanos; } answer;
-  q.words = q.size = 0, q.entry = getauxval(AT_ENTRY);
-  add(&q, clock), add(&q, stopped - started);
+  q.words = q.size = 0;
+  add(&q, clock), add(&q, stopped - started), add(&q, getauxval(AT_ENTRY));
   if (_Unwind_Backtrace) _Unwind_Backtrace(add_caller, &q);
   q.text[q.size++] = '\n';
   call(SYS_WRITE, QUESTIONS, q.text, q.size);
