@@ -33,7 +33,7 @@ type Instruction struct {
 	Address string `json:"address"`
 	Count   int64  `json:"count"`
 	Text    string `json:"text"`
-	Bytes   string `json:"bytes"`
+	Bytes   string `json:"bytes,omitempty"`
 	Padding bool   `json:"padding,omitempty"`
 	// AfterGap says that the code before it is not that of the instruction before it in the listing.
 	AfterGap bool `json:"after_gap,omitempty"`

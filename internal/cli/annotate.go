@@ -212,13 +212,14 @@ func (f *annotateFlags) register(flags *pflag.FlagSet) {
 // check completes the Options from the flags.
 func (f *annotateFlags) check() (err error) {
 	f.Callers, f.Callees = f.tree == "caller" || f.tree == "both", f.tree == "calling" || f.tree == "both"
-	if !f.Callers && !f.Callees && f.tree != "none" {
+	switch {
+	case !f.Callers && !f.Callees && f.tree != "none":
 		return usagef("--tree is none, caller, calling or both, not %q", f.tree)
-	} else if f.base != "" && (f.tree != "none" || f.Inclusive || f.gross || len(f.Show) > 1 || len(f.sort) > 0) {
+	case f.base != "" && (f.tree != "none" || f.Inclusive || f.gross || len(f.Show) > 1 || len(f.sort) > 0):
 		return usagef("--base shows one event by line: for --tree, --inclusive, --gross and other orders, use diff")
-	} else if f.asm != "" && (f.tree != "none" || f.Inclusive || f.gross || len(f.Show) > 0 || len(f.sort) > 0) {
+	case f.asm != "" && (f.tree != "none" || f.Inclusive || f.gross || len(f.Show) > 0 || len(f.sort) > 0):
 		return usagef("--asm shows how often each instruction ran, so it takes no --tree, --inclusive, --gross, --show or --sort")
-	} else if f.Context < 0 {
+	case f.Context < 0:
 		return usagef("--context cannot be negative")
 	}
 	for _, text := range f.sort {

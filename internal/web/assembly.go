@@ -1,12 +1,12 @@
 package web
 
 import (
+	"path"
 	"slices"
 
 	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/internal/asm"
 	"github.com/govgrind/govgrind/internal/cases"
-	"github.com/govgrind/govgrind/internal/source"
 )
 
 // A report holds the machine code of at most this many functions of a case.
@@ -14,9 +14,7 @@ const mostListed = 30
 
 // newAssemblyData returns, by row, the instructions of the functions that changed most. It stops early once
 // it has as many instructions as the budget.
-func newAssemblyData(c judgedCase, p *cases.Profile, matching cases.Matching, budget int, sources *source.Finder) (
-	map[int]asm.Function, error,
-) {
+func newAssemblyData(c judgedCase, p *cases.Profile, matching cases.Matching, budget int) (map[int]asm.Function, error) {
 	if !p.Compared || len(c.comparison.Functions) == 0 || !slices.Contains(p.Names, "Ir") {
 		return nil, nil
 	}
@@ -37,11 +35,22 @@ func newAssemblyData(c judgedCase, p *cases.Profile, matching cases.Matching, bu
 		f := code.List(changed.Function)
 		for _, side := range []*asm.Listing{f.Old, f.New} {
 			budget -= len(side.Instructions)
-			for i := range side.Instructions {
-				side.Instructions[i].File = sources.ProjectPath(side.Instructions[i].File)
-			}
+			trim(side.Instructions)
 		}
 		listed[row] = f
 	}
 	return listed, nil
+}
+
+// trim drops what the page does not show: the bytes, the folders, and the source line of all but the first
+// instruction in a run of those that share one.
+func trim(instructions []asm.Instruction) {
+	var before asm.Instruction
+	for n, i := range instructions {
+		shown := &instructions[n]
+		if shown.Bytes, shown.File = "", path.Base(i.File); i.Line == 0 || i.File == before.File && i.Line == before.Line {
+			shown.File, shown.Line, shown.Source = "", 0, ""
+		}
+		before = i
+	}
 }

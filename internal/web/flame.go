@@ -9,7 +9,7 @@ import (
 )
 
 // flameBudget returns how many frames each flame graph of a report may have.
-func flameBudget(graphs int) int { return max(60_000/graphs, 4_000) }
+func flameBudget(graphs int) int { return max(20_000/graphs, 4_000) }
 
 // flameData holds the frames of a flame graph in preorder: each is followed by what it calls.
 type flameData struct {

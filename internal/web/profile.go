@@ -93,7 +93,7 @@ func newProfileData(c judgedCase, recorded time.Time, frames int, opts Options) 
 	if stack.HasExclusive(p.Profile) {
 		data.Flame = newFlameData(p, stack.Fit(p.Profile, p.Names[event]), frames)
 	}
-	if data.Assembly, err = newAssemblyData(c, p, matching, frames/4, opts.Sources); err != nil {
+	if data.Assembly, err = newAssemblyData(c, p, matching, frames/4); err != nil {
 		return nil, err
 	}
 	data.Sources = newSourceData(p, event, recorded, opts.Sources)
@@ -131,7 +131,9 @@ func newFunctionData(rows []callgrind.Row, comparison *diff.Comparison, sources 
 		data.Inclusive.add(row.Inclusive)
 		if len(row.Name) > frameWidth {
 			where := textfmt.Where(row.Function)
-			data.Shortened[i] = [2]string{inTable.Shorten(row.Function, where, tableWidth), inFrame.Shorten(row.Function, where, frameWidth)}
+			data.Shortened[i] = [2]string{
+				inTable.Shorten(row.Function, where, tableWidth), inFrame.Shorten(row.Function, where, frameWidth),
+			}
 		}
 		if isLayout[row.Function] {
 			data.Layout = append(data.Layout, i)

@@ -55,7 +55,8 @@ func TestReportForAReviewer(t *testing.T) {
 	// The lines and what has none add up to the change.
 	b.want("#source tbody tr", "1 + // a comment|1 2 int main() {|50 +100 250 2 3 slow();|3 4 }|4 5 void slow() {|"+
 		"−100 5 − removed(); // "+longComment+"|+200 250 6 6 }$")
-	b.want("#source-sum", "The change of +200 is +100 in the lines of these files, and +100 elsewhere: in code without source here, inlined or called.$")
+	b.want("#source-sum", "The change of +200 is +100 in the lines of these files, "+
+		"and +100 elsewhere: in code without source here, inlined or called.$")
 	await[bool](b, `[...document.querySelectorAll('thead')].map(head => [...head.rows[0].cells].map(th => th.textContent))
 		.every(titles => new Set(titles).size === titles.length)`)
 

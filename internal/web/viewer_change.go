@@ -46,9 +46,10 @@ func (c *change) net(p *profile.Profile) *profile.Profile {
 func (c *change) describe(event int, name string) string {
 	before, after := c.before[event], c.after[event]
 	text := fmt.Sprintf("%s → %s %s: ", textfmt.Commas(before), textfmt.Commas(after), textfmt.Unit(name))
-	if before == after {
+	switch before {
+	case after:
 		return text + "no change"
-	} else if before == 0 {
+	case 0:
 		return text + textfmt.Signed(after)
 	}
 	return fmt.Sprintf("%s%s (%s)", text, textfmt.Signed(after-before), textfmt.Growth(float64(before), float64(after)))

@@ -113,7 +113,9 @@ func (s pprofSite) get(r *http.Request, query url.Values) *httptest.ResponseReco
 }
 
 // amend sends one of pprof's pages with govgrind's additions.
-func (v *viewer) amend(w http.ResponseWriter, r *http.Request, answer *httptest.ResponseRecorder, query url.Values, data pageData) {
+func (v *viewer) amend(
+	w http.ResponseWriter, r *http.Request, answer *httptest.ResponseRecorder, query url.Values, data pageData,
+) {
 	const afterMenu = `<div id="errors">`
 	var additions bytes.Buffer
 	_ = v.templates.ExecuteTemplate(&additions, "additions", data) // a buffer takes everything

@@ -1,7 +1,7 @@
 // The panel of one function: its counts, its callers and its callees.
 
 // linksAtOnce is how many callers or callees are drawn before the reader asks for more.
-const linksAtOnce = 200;
+const linksAtOnce = 30;
 
 function showDetail(profile, f, select) {
   const hadFocus = $('detail').contains(document.activeElement);

@@ -2,7 +2,9 @@
 // elements. Frame 0 is the whole profile.
 class Flame {
   static rowHeight = 20;
-  static leastPixels = 2;
+  // The frames below these rows become elements only once the reader scrolls towards them.
+  static rowsAtOnce = 28;
+  static leastPixels = 3;
   static letterPixels = 7;
   static hues = [256, 28, 190, 48, 322, 215];
 
@@ -21,6 +23,7 @@ class Flame {
       onmouseleave: () => this.describe(this.cursor),
       onkeydown: event => this.press(event),
     });
+    $('flame-scroll').onscroll = ({target}) => this.reach((target.scrollTop + target.clientHeight) / Flame.rowHeight);
     $('unzoom').onclick = () => this.zoom(0);
     $('changes-choice').hidden = !profile.compared;
     put($('flame-legend'), this.legend());
@@ -100,11 +103,12 @@ class Flame {
     this.boxes = new Map();
     let deepest = 0;
     const add = (i, left, width) => {
+      deepest = Math.max(deepest, this.depths[i]);
+      if (this.depths[i] > this.drawnDepth) return;
       const style = {left: 100 * left + '%', width: 100 * width + '%', top: this.depths[i] * Flame.rowHeight + 'px', background: this.colour(i)};
       const label = (this.strength(i) > 0.1 ? arrow(this.counts.delta[i]) : '') + this.label(i, width * pixels);
       const box = el('div', {style, class: this.depths[i] < this.depths[this.zoomed] ? 'above' : ''}, width * pixels > 28 && label);
       this.boxes.set(i, Object.assign(box, {frame: i}));
-      deepest = Math.max(deepest, this.depths[i]);
     };
     for (let i = this.parents[this.zoomed]; i !== undefined; i = this.parents[i]) add(i, 0, 1);
     for (const pending = [[this.zoomed, 0]]; pending.length;) {
@@ -120,6 +124,13 @@ class Flame {
     $('unzoom').disabled = !this.zoomed;
     this.mark();
     this.describe(this.cursor);
+  }
+
+  // reach draws more rows if a depth is near the last that has been drawn.
+  reach(depth) {
+    if (depth + Flame.rowsAtOnce / 4 < this.drawnDepth) return;
+    this.drawnDepth = depth + Flame.rowsAtOnce;
+    this.draw();
   }
 
   filter(matches) { this.matches = matches; this.mark(); }
@@ -146,6 +157,7 @@ class Flame {
 
   show(i) {
     this.zoomed = this.cursor = i in this.depths ? i : 0;
+    this.drawnDepth = this.depths[this.zoomed] + Flame.rowsAtOnce;
     this.draw();
     $('flame-scroll').scrollTop = (this.depths[this.zoomed] - 2) * Flame.rowHeight;
   }
@@ -163,6 +175,7 @@ class Flame {
     } else if (event.key in next) {
       event.preventDefault();
       if (this.boxes.has(next[event.key])) this.cursor = next[event.key];
+      this.reach(this.depths[this.cursor]);
       this.mark();
       this.describe(this.cursor);
       this.boxes.get(this.cursor)?.scrollIntoView({block: 'nearest'});

@@ -1,7 +1,7 @@
 // A FunctionTable lists functions. It draws a page of rows at a time, so its speed does not depend
 // on how many there are.
 class FunctionTable {
-  static pageSize = 100;
+  static pageSize = 30;
   static optional = ['Old', 'New', 'Inclusive change', 'Share', 'Inclusive share', 'Calls'];
 
   constructor(profile, select) {

@@ -1,7 +1,7 @@
 // A SourceView lists one file's lines beside their counts.
 class SourceView {
   // A long file is shown in a window around the line of interest.
-  static windowSize = 1200;
+  static windowSize = 400;
 
   constructor(profile) {
     this.profile = profile;
