@@ -87,7 +87,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 			_, err := os.Stat(target)
 			anchored := found[2] == ""
 			for _, title := range heading.FindAllStringSubmatch(texts[target], -1) {
-				anchor := strings.NewReplacer(" ", "-", "`", "", ",", "", "'", "").Replace(strings.ToLower(title[1]))
+				anchor := strings.NewReplacer(" ", "-", "`", "", ",", "", "'", "", ":", "").Replace(strings.ToLower(title[1]))
 				anchored = anchored || "#"+anchor == found[2]
 			}
 			if err != nil || !anchored {

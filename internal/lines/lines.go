@@ -88,11 +88,14 @@ func (c *Changes) At(side int, file string, number int) *Line {
 }
 
 // Compare matches the lines of two sides, and gives them the counts of events, which both must have.
-// If counts is not nil, it chooses the functions whose cost is counted.
+// If counts is not nil, it chooses the functions whose lines, and the calls to which, are counted.
 func Compare(sides [2]Side, events []string, counts func(callgrind.Function) bool) *Changes {
 	c := matchFiles(sides)
 	for _, f := range c.Files {
 		f.merge()
+	}
+	if counts == nil {
+		counts = func(callgrind.Function) bool { return true }
 	}
 	for side, s := range sides {
 		var columns []int
@@ -108,7 +111,7 @@ func Compare(sides [2]Side, events []string, counts func(callgrind.Function) boo
 			}
 		}
 		for _, node := range s.Profile.Nodes {
-			if counts != nil && !counts(s.Profile.Rows[node.Row].Function) {
+			if !counts(s.Profile.Rows[node.Row].Function) {
 				continue
 			}
 			for _, line := range node.Lines {
@@ -118,7 +121,8 @@ func Compare(sides [2]Side, events []string, counts func(callgrind.Function) boo
 			}
 			for _, call := range node.Calls {
 				callee := s.Profile.Nodes[call.Callee]
-				if l := c.At(side, call.File, call.Line); l != nil && callee.Row != node.Row && s.Profile.Rows[callee.Row].Inclusive != nil {
+				row, l := s.Profile.Rows[callee.Row], c.At(side, call.File, call.Line)
+				if l != nil && callee.Row != node.Row && row.Inclusive != nil && counts(row.Function) {
 					if add(&l.Calls[side], call.Cost); !c.isProjects(side, callee) {
 						add(&l.Outside[side], call.Cost)
 					}

@@ -62,3 +62,18 @@ func TestNothingIsGuessedWithoutBothTexts(t *testing.T) {
 		}
 	}
 }
+
+
+func TestALineDoesNotAnswerForCallsToAFunctionThatIsLeftOut(t *testing.T) {
+	const profile = "events: Ir\nfl=a.c\nfn=f\n1 2\ncfl=/libc.c\ncfn=strcmp\ncalls=1 1\n1 30\n" +
+		"cfl=/libc.c\ncfn=qsort\ncalls=1 2\n1 400\nfl=/libc.c\nfn=strcmp\n1 30\nfn=qsort\n2 400\n"
+	s := side(t, "a.c", "f 2 strcmp(); qsort();")
+	var err error
+	if s.Profile, err = callgrind.Read(strings.NewReader(profile), "profile", callgrind.Options{Lines: true}); err != nil {
+		t.Fatal(err)
+	}
+	c := lines.Compare([2]lines.Side{s, s}, []string{"Ir"}, func(f callgrind.Function) bool { return f.Name != "strcmp" })
+	if got := lines.Count(c.At(1, "a.c", 1).Outside[1], 0); got != 400 {
+		t.Errorf("the line's calls cost %d, want the 400 of qsort alone", got)
+	}
+}
