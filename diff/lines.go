@@ -87,7 +87,9 @@ func (c *Comparison) listLines(changes *lines.Changes) {
 		c.Lines = append(c.Lines, rest)
 	}
 	slices.SortStableFunc(c.Lines, largestLineFirst)
-	changed := slices.DeleteFunc(slices.Clone(c.Functions), func(row Row) bool { return !slices.Contains(changes.Unmatched, row.File) })
+	changed := slices.DeleteFunc(slices.Clone(c.Functions), func(row Row) bool {
+		return !slices.Contains(changes.Unmatched, row.File)
+	})
 	if len(changed) > 0 {
 		warning := lines.UnmatchedWarning(changed[0].File)
 		c.warn(warning.Code, "%s", warning.Text)

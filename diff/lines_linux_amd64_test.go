@@ -63,7 +63,8 @@ func dialects() map[string]dialect {
 // write returns the lines of a program whose function run calls all the others.
 func (d dialect) write(functions []function) []string {
 	run := function{name: "run", lines: []string{"last();"}}
-	for _, f := range slices.SortedFunc(slices.Values(functions), func(a, b function) int { return strings.Compare(a.name, b.name) }) {
+	byName := func(a, b function) int { return strings.Compare(a.name, b.name) }
+	for _, f := range slices.SortedFunc(slices.Values(functions), byName) {
 		run.lines = slices.Insert(run.lines, len(run.lines)-1, f.name+"();")
 	}
 	text := strings.Split(d.head, "\n")

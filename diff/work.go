@@ -101,7 +101,8 @@ func (c *Comparison) explain(results [2]*result.Result, profiles [2]*callgrind.P
 		return new(after*scaling.Factors[newSide] - before*scaling.Factors[oldSide])
 	}
 	lacksExclusive := func(row callgrind.Row) bool { return row.Exclusive == nil }
-	if moved(work.Work) == nil || slices.ContainsFunc(slices.Concat(profiles[oldSide].Rows, profiles[newSide].Rows), lacksExclusive) {
+	if moved(work.Work) == nil ||
+		slices.ContainsFunc(slices.Concat(profiles[oldSide].Rows, profiles[newSide].Rows), lacksExclusive) {
 		return nil
 	}
 	layouts := [2]*result.Layouts{results[oldSide].Layouts, results[newSide].Layouts}

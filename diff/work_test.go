@@ -67,7 +67,9 @@ func TestPartsTellPaddingAndAllocationsFromWork(t *testing.T) {
 	newer := recorded("a", 2, events+"fn=f\n1 260 200 60\nfn=g\n1 20 120 0 0 2\nfn=malloc\n1 80 0 0 80\n")
 	c := compareOne(t, older, newer, diff.Options{})
 	p := c.Parts
-	if got := fmt.Sprint(p.Work, p.OldWork, *p.Allocs, *p.Allocator, *p.Padding, p.Layout, c.Certain); got != "100 220 2 80 60 <nil> <nil>" {
+	if got := fmt.Sprint(
+		p.Work, p.OldWork, *p.Allocs, *p.Allocator, *p.Padding, p.Layout, c.Certain,
+	); got != "100 220 2 80 60 <nil> <nil>" {
 		t.Error(got)
 	}
 	if got := fmt.Sprint(c.Functions[0].Name, c.Functions[0].Layout, c.Functions[1].Layout); got != "mallocfalse true" {

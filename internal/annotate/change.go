@@ -132,7 +132,8 @@ func (c *Change) WriteText(w io.Writer) error {
 				t.Add("", "", "", "", "⋮", "")
 			}
 			number := func(n int64) string { return strconv.FormatInt(n, 10) }
-			t.Add(unlessZero(textfmt.Signed, line.Delta), unlessZero(textfmt.Signed, line.CallsDelta), unlessZero(textfmt.Commas, line.New),
+			t.Add(unlessZero(textfmt.Signed, line.Delta), unlessZero(textfmt.Signed, line.CallsDelta),
+				unlessZero(textfmt.Commas, line.New),
 				unlessZero(number, int64(line.OldLine)), unlessZero(number, int64(line.NewLine)), mark+" "+expandTabs(line.Text))
 		}
 		if err := t.Write(&text); err != nil {

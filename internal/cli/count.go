@@ -23,7 +23,7 @@ func (a *app) countVerb() *cobra.Command {
 	var f countFlags
 	cmd := &cobra.Command{
 		Use:   "count [flags] [-- COMMAND ARGS...]",
-		Short: "Count the instructions of a command, a snippet or Go benchmarks",
+		Short: "Count the instructions of a command, a snippet or a project's benchmarks",
 		Long: `Count runs a target under callgrind. For a snippet or a benchmark, it counts the loop alone and
 subtracts the same loop around an empty statement. Without -n, a snippet runs 100 times.`,
 		Example: `  govgrind count -- gzip -c some-file
@@ -37,7 +37,7 @@ subtracts the same loop around an empty statement. Without -n, a snippet runs 10
 	f.task.register(flags, a.kinds, option.Count)
 	section(flags, countingHeading, func(flags *pflag.FlagSet) {
 		registerJobs(flags, &f.jobs)
-		flags.BoolVar(&f.cycles, "cycles", false, "also run a command natively, for its cycles")
+		flags.BoolVar(&f.cycles, "cycles", false, "also time a command, or pytest, C++ or Rust benchmarks, natively")
 		flags.BoolVar(&f.noCycles, "no-cycles", false, "do not run a snippet or benchmark natively")
 	})
 	f.register(flags)

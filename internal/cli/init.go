@@ -31,23 +31,28 @@ file that measures them. Where there are none, the file holds a sample case to r
 example of each kind in comments.`,
 		Example: "  govgrind init && govgrind suite --against main\n  govgrind init --github",
 		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			if !github {
-				return a.initSuite()
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			repo, inRepo := git.Find(".")
+			if github && !inRepo {
+				return errors.New("a workflow needs a git repository, and this folder is in none")
 			}
-			if _, err := os.Lstat(suite.FileName); err != nil {
-				if err := a.initSuite(); err != nil {
+			branch := "main"
+			if inRepo {
+				branch = repo.MainBranch(cmd.Context())
+			}
+			if _, err := os.Lstat(suite.FileName); err != nil || !github {
+				if err := a.initSuite(branch); err != nil || !github {
 					return err
 				}
 			}
-			return a.initWorkflow()
+			return a.initWorkflow(repo)
 		},
 	}
 	cmd.Flags().BoolVar(&github, "github", false, "also write a GitHub Actions workflow that guards pull requests")
 	return cmd
 }
 
-func (a *app) initSuite() (err error) {
+func (a *app) initSuite(branch string) (err error) {
 	var found []target.Found
 	var said strings.Builder
 	for _, kind := range a.kinds {
@@ -61,8 +66,8 @@ func (a *app) initSuite() (err error) {
 	file, advice := suite.Sample, "No benchmarks were found, so its sample case measures none of your code yet.\n"+
 		"Replace it with your own cases (the comments show how), then run `govgrind suite`."
 	if len(found) > 0 {
-		advice = "To see what your changes did, run `govgrind suite --against main`."
-		file, err = suite.Starter(found)
+		advice = "To see what your changes did, run `govgrind suite --against " + branch + "`."
+		file, err = suite.Starter(found, branch)
 	}
 	if err == nil {
 		err = writeNew(suite.FileName, file)
@@ -73,14 +78,11 @@ func (a *app) initSuite() (err error) {
 	return err
 }
 
-func (a *app) initWorkflow() error {
-	repo, found := git.Find(".")
-	if !found {
-		return errors.New("a workflow needs a git repository, and this folder is in none")
-	}
+func (a *app) initWorkflow(repo git.Repo) error {
 	workflow := suite.Workflow
 	if below, _ := filepath.Rel(repo.Root, host.RealPath(".")); below != "." {
-		workflow = strings.Replace(workflow, "- name: Measure\n", fmt.Sprintf("- name: Measure\n        working-directory: %q\n", below), 1)
+		const step = "id: measure\n"
+		workflow = strings.Replace(workflow, step, fmt.Sprintf("%s        working-directory: %q\n", step, below), 1)
 	}
 	if err := writeNew(filepath.Join(repo.Root, workflowFile), workflow); err != nil {
 		return err

@@ -38,7 +38,7 @@ func (f *resultFlags) check() error {
 }
 
 func registerJobs(flags *pflag.FlagSet, jobs *int) {
-	flags.IntVarP(jobs, "jobs", "j", 1, "count `N` cases at once; timings still run alone")
+	flags.IntVarP(jobs, "jobs", "j", 1, "count `N` cases or benchmarks at once; timings still run alone")
 }
 
 func checkJobs(jobs int) error {

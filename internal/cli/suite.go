@@ -75,7 +75,7 @@ it does so for your tree and for a revision, and holds each change to its limit.
 	}
 	flags := cmd.Flags()
 	f.cases.register(flags)
-	flags.StringVar(&f.shard, "shard", "", "run only the Ith of N parts of the cases, as `I/N`")
+	flags.StringVar(&f.shard, "shard", "", "run only the Ith of N parts of the cases and benchmarks, as `I/N`")
 	flags.BoolVar(&f.checkOnly, "check-only", false, "run the checks, and measure nothing")
 	flags.StringVar(&f.csv, "csv", "", "write each case's parameters and figures to `FILE`")
 	f.register(flags)

@@ -25,7 +25,7 @@ func (a *app) timeVerb() *cobra.Command {
 	var f timeFlags
 	cmd := &cobra.Command{
 		Use:   "time [flags] [-- COMMAND ARGS...]",
-		Short: "Time a command, a snippet or Go benchmarks natively, in cycles and seconds",
+		Short: "Time a command, a snippet or benchmarks natively, in cycles and seconds",
 		Long: `Time runs a target without valgrind, so it sees the stalls, memory and system calls that counts
 miss. For a snippet or a benchmark, the clock is read around a loop of -n iterations, chosen to
 last a few milliseconds, and the cost of the clock and of the empty loop is subtracted.

@@ -60,7 +60,8 @@ func TestACaseThatDoesNotRepeatGetsNoRanges(t *testing.T) {
 	warmsUp := func(_, run int) string {
 		return fmt.Sprintf("fn=f\n1 %d %[1]d\n", map[bool]int{true: 900, false: 5}[run == 1])
 	}
-	if _, r := count(t, Options{Layouts: 3}, &scripted{profile: warmsUp}); r.Layouts != nil || !slices.Contains(r.WarningCodes, "no-layouts") {
+	if _, r := count(t, Options{Layouts: 3}, &scripted{profile: warmsUp}); r.Layouts != nil ||
+		!slices.Contains(r.WarningCodes, "no-layouts") {
 		t.Errorf("got %+v, with %q", r.Layouts, r.Warnings)
 	}
 	_, r := count(t, Options{Repeats: 3}, &scripted{profile: warmsUp})

@@ -34,7 +34,8 @@ func (c *Counter) repeat(ctx context.Context, measured target.Case, r *result.Re
 		repeats.Totals = append(repeats.Totals, again.Total[event])
 	}
 	for _, s := range seen.widestFirst() {
-		repeats.Varying = append(repeats.Varying, result.Range{Function: s.Function, Min: slices.Min(s.Counts), Max: slices.Max(s.Counts)})
+		counts := result.Range{Function: s.Function, Min: slices.Min(s.Counts), Max: slices.Max(s.Counts)}
+		repeats.Varying = append(repeats.Varying, counts)
 	}
 	if r.Repeats = repeats; len(repeats.Varying) > 0 {
 		r.Inexact = true

@@ -128,7 +128,8 @@ func TestTheAdviceForAShallowSubmoduleWorks(t *testing.T) {
 	origin := gittest.New(t, "git submodule -q add file://"+library.Root+` lib
 		git -C lib checkout -q HEAD~; commit; git -C lib checkout -q main; commit`)
 	repo := git.Repo{Root: t.TempDir()}
-	older := gittest.Run(t, repo.Root, "git clone -q --recurse-submodules --shallow-submodules "+origin.Root+" .; git rev-parse HEAD~")
+	older := gittest.Run(t, repo.Root,
+		"git clone -q --recurse-submodules --shallow-submodules "+origin.Root+" .; git rev-parse HEAD~")
 	older = older[len(older)-40:]
 	err := repo.Checkout(t.Context(), older, t.TempDir())
 	advice := regexp.MustCompile("go to (.*) and run `(.*)`").FindStringSubmatch(fmt.Sprint(err))

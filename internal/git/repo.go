@@ -104,6 +104,16 @@ func (r Repo) lookUp(ctx context.Context, rev string) (string, error) {
 // Head returns the commit that is checked out, or "" before the first commit.
 func (r Repo) Head(ctx context.Context) (string, error) { return r.lookUp(ctx, "HEAD") }
 
+// MainBranch returns the first of the usual names for a main branch that exists, or else "main".
+func (r Repo) MainBranch(ctx context.Context) string {
+	for _, name := range []string{"main", "master", "trunk"} {
+		if id, _ := r.lookUp(ctx, "refs/heads/"+name); id != "" {
+			return name
+		}
+	}
+	return "main"
+}
+
 // Resolve returns the commit that rev names. If there is none, the error says how to fetch it.
 func (r Repo) Resolve(ctx context.Context, rev string) (string, error) {
 	commit, err := r.lookUp(ctx, rev)

@@ -22,7 +22,8 @@ func side(t *testing.T, file string, listing ...string) lines.Side {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return lines.Side{Profile: p, Factor: 1, Source: func(name string) (string, []byte, bool) { return name, []byte(text), name == file }}
+	source := func(name string) (string, []byte, bool) { return name, []byte(text), name == file }
+	return lines.Side{Profile: p, Factor: 1, Source: source}
 }
 
 func changed(older, newer lines.Side) string {

@@ -67,7 +67,7 @@ func (t *Task) Options() []option.Def {
 	defs := []option.Def{
 		option.Positive(&t.Number, "number", "measure `N` iterations together").WithShort("n"),
 		option.Optional(&t.Warmup, "warmup", "first do `N` uncounted iterations, or untimed runs"),
-		option.Positive(&t.Threads, "threads", "give OpenMP, MKL, OpenBLAS and torch `N` threads (default 1)"),
+		option.Positive(&t.Threads, "threads", "give Go, OpenMP, MKL, OpenBLAS and torch `N` threads (default 1)"),
 		option.Environment(&t.Env, "env", "add `K=V` to the target's environment; K alone passes yours"),
 		option.Bool(&t.InheritEnv, "inherit-env", "give the target all of your environment"),
 		option.Duration(&t.Timeout, "timeout", "give up on a case after `DURATION` (default 600s)"),

@@ -138,7 +138,7 @@ func TestKeysThatTheFirstFormatIgnoredGetAWarning(t *testing.T) {
 
 func TestAStarterKeepsWhatWasFoundAsText(t *testing.T) {
 	const awkward = "./a \"b\" \\ <\x01é>"
-	text, err := Starter([]target.Found{{Keys: [][2]string{{"go", awkward}}, Build: "make '\"'"}})
+	text, err := Starter([]target.Found{{Keys: [][2]string{{"go", awkward}}, Build: "make '\"'"}}, "main")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -24,7 +24,7 @@ var (
 )
 
 // Starter returns a suite file that measures what a project was found to have.
-func Starter(found []target.Found) (string, error) {
+func Starter(found []target.Found, branch string) (string, error) {
 	var builds []string
 	for _, f := range found {
 		if f.Build != "" && !slices.Contains(builds, f.Build) {
@@ -33,7 +33,7 @@ func Starter(found []target.Found) (string, error) {
 	}
 	var text strings.Builder
 	file := template.Must(template.New("").Funcs(template.FuncMap{"quote": quote}).Parse(foundTemplate))
-	err := file.Execute(&text, map[string]any{"Build": strings.Join(builds, " && "), "Found": found})
+	err := file.Execute(&text, map[string]any{"Build": strings.Join(builds, " && "), "Found": found, "Branch": branch})
 	return text.String(), err
 }
 

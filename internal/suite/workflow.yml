@@ -20,12 +20,13 @@ jobs:
           git clone --depth 1 "${{ vars.GOVGRIND_REPO }}" "$RUNNER_TEMP/govgrind"
           go -C "$RUNNER_TEMP/govgrind" install ./cmd/govgrind
       - name: Measure
+        id: measure
         run: govgrind suite --against HEAD^ --jobs 2 --markdown > "$RUNNER_TEMP/report.md"
       - name: Summarise
-        if: ${{ !cancelled() }}
+        if: ${{ !cancelled() && steps.measure.outcome != 'skipped' }}
         run: cat "$RUNNER_TEMP/report.md" >> "$GITHUB_STEP_SUMMARY"
       - name: Comment
-        if: ${{ failure() && !github.event.pull_request.head.repo.fork }}
+        if: ${{ failure() && steps.measure.outcome == 'failure' && !github.event.pull_request.head.repo.fork }}
         env:
           GH_TOKEN: ${{ github.token }}
         run: gh pr comment ${{ github.event.number }} --body-file "$RUNNER_TEMP/report.md"

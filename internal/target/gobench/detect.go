@@ -8,23 +8,30 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govgrind/govgrind/internal/host"
 	"github.com/govgrind/govgrind/internal/target"
 )
 
-// detect finds each module in or beneath dir that has a benchmark in a package which "./..." matches.
+// detect finds each module around or beneath dir that has a benchmark in a package which "./..." matches.
 // It reads only files, so it needs no toolchain and downloads nothing.
 func detect(dir string) (found []target.Found) {
 	var modules []string
+	inModule := moduleOf(host.RealPath(dir), "") != ""
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == dir {
 			return nil //nolint:nilerr // what cannot be read has no benchmarks
 		}
 		name := entry.Name()
-		if entry.IsDir() && (slices.Contains([]string{"vendor", "testdata", "node_modules"}, name) || name[0] == '.' || name[0] == '_') {
+		isHidden := name[0] == '.' || name[0] == '_'
+		if entry.IsDir() && (isHidden || slices.Contains([]string{"vendor", "testdata", "node_modules"}, name)) {
 			return fs.SkipDir
 		}
 		if entry.Type().IsRegular() && declaresBenchmark(path) {
-			if module := moduleOf(filepath.Dir(path), dir); module != "" && !slices.Contains(modules, module) {
+			module := moduleOf(filepath.Dir(path), dir)
+			if module == "" && inModule {
+				module = dir
+			}
+			if module != "" && !slices.Contains(modules, module) {
 				modules = append(modules, module)
 			}
 		}
