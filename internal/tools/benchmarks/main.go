@@ -30,7 +30,8 @@ type run struct{ pkg, pattern, benchtime string }
 func runs() []run {
 	return []run{
 		{"./callgrind", "Show", "1x"},
-		{"./timer", "AgainstTorch|SecondCollect|AgainstPytest|AgainstFrameworks|GoAgainstGoTest|TimeSleep|TimeEmptyC|TimeAgainstHyperfine", "1x"},
+		{"./timer", "AgainstTorch|SecondCollect|AgainstPytest|AgainstFrameworks|GoAgainstGoTest", "1x"},
+		{"./timer", "TimeSleep|TimeEmptyC|TimeAgainstHyperfine", "1x"},
 		{"./internal/work", "AgainstRelease1", "1x"},
 		{"./diff", "Diff50000", "5x"},
 		{"./export", "Pprof", "3x"},
