@@ -64,7 +64,6 @@ func TestNothingIsGuessedWithoutBothTexts(t *testing.T) {
 	}
 }
 
-
 func TestALineDoesNotAnswerForCallsToAFunctionThatIsLeftOut(t *testing.T) {
 	const profile = "events: Ir\nfl=a.c\nfn=f\n1 2\ncfl=/libc.c\ncfn=strcmp\ncalls=1 1\n1 30\n" +
 		"cfl=/libc.c\ncfn=qsort\ncalls=1 2\n1 400\nfl=/libc.c\nfn=strcmp\n1 30\nfn=qsort\n2 400\n"
