@@ -65,8 +65,9 @@ func fitting(runes []rune, width int) int {
 	return len(runes)
 }
 
-// importPath matches all but the last element of a Go package's path.
-var importPath = regexp.MustCompile(`(^|[ \[*,])[a-z0-9-]+(?:\.[a-z0-9-]+)+/(?:[\w.~%-]+/)*`)
+// importPath matches all but the last element of a Go package's path. A dot before a capital letter
+// ends the path, since the name of a benchmark may hold slashes too.
+var importPath = regexp.MustCompile(`(^|[ \[*,])[a-z0-9-]+(?:\.[a-z0-9-]+)+/(?:[\w~%-]+(?:\.[a-z0-9][\w~%-]*)*/)*`)
 
 // Shorten cleans text. If it is wider than width, it drops Go's import paths, and then the middle.
 func Shorten(s string, width int) string {

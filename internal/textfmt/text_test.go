@@ -19,6 +19,7 @@ func TestNumbersAndNames(t *testing.T) {
 		{textfmt.PerIteration(1_000_000, 100), "10,000"}, {textfmt.PerIteration(100_001, 100), "1,000.01"},
 		{textfmt.PerIteration(1_000_001, 1000), "1,000.00"}, {textfmt.Percent(1, 3), "33.3%"}, {textfmt.Percent(1, 0), ""},
 		{textfmt.Shorten("example.com/some/module/pkg.Parse[int]", 20), "…/pkg.Parse[int]"},
+		{textfmt.Shorten("example.com/yaml.v3/pkg.BenchmarkWalk/n=1", 30), "…/pkg.BenchmarkWalk/n=1"},
 		{textfmt.Shorten("abcdefghijklmnopqrstuvwxyz", 10), "abcdef…xyz"},
 	} {
 		if c[0] != c[1] {
