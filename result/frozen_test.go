@@ -3,6 +3,7 @@ package result_test
 import (
 	"archive/zip"
 	"encoding/json"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -11,9 +12,23 @@ import (
 	"github.com/govgrind/govgrind/result"
 )
 
-// The sample counts three nop instructions 1,000 times, beside a statement that does not compile.
-func TestVersion1OpensWhole(t *testing.T) {
-	const path = "../testdata/formats/v1/result.gvg"
+// The sample's second case is a statement that does not compile.
+func TestVersion1OpensWhole(t *testing.T) { openWhole(t, "../testdata/formats/v1/result.gvg") }
+
+// This sample is a shard with derived events, layouts and limits. Its second case calls a Python function ten times.
+func TestTheAdditionsToVersion1OpenWhole(t *testing.T) {
+	run := openWhole(t, "../testdata/formats/v1-additions/result.gvg")
+	profile, err := run.Results[1].Profile(callgrind.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !slices.ContainsFunc(profile.Rows, func(row callgrind.Row) bool { return row.Name == "py::twice:<setup>" && row.Calls == 10 }) {
+		t.Errorf("the ten calls are missing from %v", profile.Rows)
+	}
+}
+
+// openWhole opens a sample whose first case counts three nop instructions 1,000 times.
+func openWhole(t *testing.T, path string) *result.Run {
 	run, err := result.Open(path)
 	if err != nil {
 		t.Fatal(err)
@@ -42,8 +57,10 @@ func TestVersion1OpensWhole(t *testing.T) {
 	for _, r := range stored["results"].([]any) {
 		delete(r.(map[string]any), "gross_files")
 		delete(r.(map[string]any), "baseline_files")
+		delete(r.(map[string]any), "python_files")
 	}
 	if diff := cmp.Diff(stored, opened); diff != "" {
 		t.Error(diff)
 	}
+	return run
 }

@@ -157,6 +157,22 @@ func TestFormatV1(t *testing.T) {
 	}
 }
 
+// This frozen history holds the changes of one result file, and an entry that says so.
+func TestAdditionsToFormatV1(t *testing.T) {
+	const changes = "8bef6ef6b411f6d3737774bde840ba80"
+	h := &History{dir: t.TempDir()}
+	must(t, os.CopyFS(h.dir, os.DirFS("../../testdata/formats/v1-additions/history")))
+	for _, step := range []struct {
+		overwritten string
+		kept        bool
+	}{{"/tmp/sample/other.gvg", true}, {"/tmp/sample/result.gvg", false}} {
+		must(t, h.KeepSource(t.Context(), &Source{}, step.overwritten))
+		if _, err := os.Stat(h.changesPath(changes, true)); (err == nil) != step.kept {
+			t.Errorf("after %s was overwritten: %v", step.overwritten, err)
+		}
+	}
+}
+
 func TestTheChangesOfAnOverwrittenFileDoNotPileUp(t *testing.T) {
 	h := &History{dir: t.TempDir()}
 	kept := func(source *Source) bool {

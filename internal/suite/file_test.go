@@ -25,8 +25,11 @@ import (
 	"github.com/govgrind/govgrind/internal/target/all"
 	"github.com/govgrind/govgrind/internal/target/command"
 	"github.com/govgrind/govgrind/internal/target/cxx"
+	"github.com/govgrind/govgrind/internal/target/gbench"
 	"github.com/govgrind/govgrind/internal/target/gobench"
+	"github.com/govgrind/govgrind/internal/target/pytest"
 	"github.com/govgrind/govgrind/internal/target/python"
+	"github.com/govgrind/govgrind/internal/target/rust"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -113,6 +116,30 @@ func TestFormatV1(t *testing.T) {
 		if difference := cmp.Diff(pair[1], pair[0], cmpopts.EquateEmpty()); difference != "" {
 			t.Errorf("%s (-want +got):\n%s", what, difference)
 		}
+	}
+}
+
+func TestAdditionsToFormatV1(t *testing.T) {
+	s, err := Load("../../testdata/formats/v1-additions/govgrind.toml", all.Kinds())
+	if err != nil {
+		t.Fatal(err)
+	}
+	var specs []target.Spec
+	for _, task := range s.Tasks {
+		specs = append(specs, task.Targets[0].Spec)
+	}
+	if difference := cmp.Diff([]target.Spec{
+		&pytest.Spec{Path: "tests", Bench: "parse", Args: []string{"-m", "not slow"}, Interpreter: ".venv/bin/python"},
+		&gbench.Spec{Binary: "build/bench", Bench: "BM_Sort"},
+		&rust.Spec{Cargo: ".", Flags: []string{"--features", "simd"}},
+		&rust.Spec{Binary: "target/parse"},
+		&command.Spec{Args: []string{"./app"}, Regions: true, ExitCodes: []int{0, 1}},
+		&python.Spec{Stmt: "xs.sort()", SetupEach: "xs = [2, 1]"},
+	}, specs, cmpopts.EquateEmpty()); difference != "" {
+		t.Error(difference)
+	}
+	if got := fmt.Sprint(s.LimitsOf(s.Tasks[0]), s.Tasks[0].Counting.Layouts); got != "[Work=0.1%] 4" {
+		t.Errorf("the limits and layouts are %s", got)
 	}
 }
 
