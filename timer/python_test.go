@@ -93,6 +93,25 @@ func TestPythonCountsAreIdenticalWhateverTheSurroundings(t *testing.T) {
 	}
 }
 
+func TestPythonsHeapDoesNotDependOnTheNumber(t *testing.T) {
+	testenv.Isolate(t)
+	interpreters := pythons()
+	target := timer.Python{
+		Stmt:  "if first:\n a = s + s; b = s + s; first = False; open('addresses', 'w').write(f'{id(a)} {id(b)}')",
+		Setup: "s = 'ab'; first = True", Interpreter: interpreters[len(interpreters)-1],
+	}
+	dir := t.TempDir()
+	var addresses []string
+	for _, number := range []int64{100, 1000} {
+		count(t, timer.Timer{Dir: dir, Number: number, Warmup: new(0), Counting: timer.CountOptions{Cycles: new(false)}}, target)
+		text, _ := os.ReadFile(filepath.Join(dir, "addresses"))
+		addresses = append(addresses, string(text))
+	}
+	if addresses[0] == "" || addresses[0] != addresses[1] {
+		t.Errorf("two new strings lie at %q", addresses)
+	}
+}
+
 func TestPythonCountsAreLinearAndLeaveOutTheSetup(t *testing.T) {
 	for i, interpreter := range pythons() {
 		t.Run(interpreter, func(t *testing.T) {

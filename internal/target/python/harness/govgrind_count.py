@@ -54,7 +54,9 @@ def warm_up(loop: Loop, number: int) -> None:
 def count(request: Request, loop: Loop, meter: Meter, frames: Frames | None) -> None:
     if has_children():
         request.reply("children", "yes")
-    loop.arm(int(request.number))
+    # Above 256, int() takes a block of a size that arm() needs too, which would move the heap.
+    # The result of a sum takes a smaller one.
+    loop.arm(int(request.number) + 0)
     meter.count(loop.function)
     # Valgrind may now have dropped its translations, and then each line of Python from here on is slow.
     if frames:
