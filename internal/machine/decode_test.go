@@ -88,18 +88,19 @@ func TestTextAgreesWithObjdump(t *testing.T) {
 	}
 	decoded, reported := 0, map[string]bool{}
 	for line := range strings.Lines(string(out)) {
-		if strings.HasSuffix(line, "\tnop\n") {
+		label, _, _ := strings.Cut(strings.TrimSpace(line), ":")
+		address, err := strconv.ParseUint(label, 16, 64)
+		if err != nil || address%slot != 0 || strings.HasSuffix(line, "\tnop\n") {
 			continue
 		}
 		m := listed.FindStringSubmatch(line)
 		if m == nil {
 			continue
 		}
-		address, _ := strconv.ParseUint(m[1], 16, 64)
 		code, _ := hex.DecodeString(strings.ReplaceAll(m[2], " ", ""))
 		text := machine.Text(code, address)
 		want, wantOperands := plain(m[3])
-		if address%slot != 0 || strings.HasPrefix(text, "(not") || unusual.MatchString(m[3]) || unusual.MatchString(text) {
+		if strings.HasPrefix(text, "(not") || unusual.MatchString(m[3]) || unusual.MatchString(text) {
 			continue
 		}
 		decoded++
