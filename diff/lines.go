@@ -99,10 +99,11 @@ func (c *Comparison) listLines(changes *lines.Changes) {
 // findCauses chooses the project's lines that grew most. A line answers for its calls to code outside the
 // project, which has no line to show. An edited line answers for all its calls.
 func (c *Comparison) findCauses(sides [2]lines.Side) {
-	event, onlyLayout := c.Event, make(map[callgrind.Function]bool)
-	if c.Parts != nil && event == "Ir" {
-		event = work.Work
+	event, growth, onlyLayout := c.Event, *c.Delta, make(map[callgrind.Function]bool)
+	if c.Parts != nil && (event == "Ir" || event == work.Work) {
+		event, growth = work.Work, c.Parts.Work
 	}
+	var explained int64
 	for _, row := range c.Functions {
 		onlyLayout[row.Function] = row.Layout
 	}
@@ -114,9 +115,14 @@ func (c *Comparison) findCauses(sides [2]lines.Side) {
 			}
 			count := func(side int) int64 { return lines.Count(l.Self[side], 0) + lines.Count(calls[side], 0) }
 			if line := newLine(l, count(oldSide), count(newSide)); f.InProject() && line.Delta != 0 {
-				c.Causes = append(c.Causes, line)
+				c.Causes, explained = append(c.Causes, line), explained+max(line.Delta, 0)
 			}
 		}
+	}
+	if 0 < explained && 2*explained < growth {
+		c.warn("no-causes", "no source lines are named, since most of the growth lies in code that was inlined "+
+			"from outside the project, or that has no lines")
+		c.Causes = nil
 	}
 	// What fell is kept too, since a rewritten line is one that was removed and one that was added.
 	slices.SortStableFunc(c.Causes, largestLineFirst)
