@@ -22,7 +22,8 @@ func TestTheAdditionsToVersion1OpenWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !slices.ContainsFunc(profile.Rows, func(row callgrind.Row) bool { return row.Name == "py::twice:<setup>" && row.Calls == 10 }) {
+	isTwice := func(row callgrind.Row) bool { return row.Name == "py::twice:<setup>" && row.Calls == 10 }
+	if !slices.ContainsFunc(profile.Rows, isTwice) {
 		t.Errorf("the ten calls are missing from %v", profile.Rows)
 	}
 }
