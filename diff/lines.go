@@ -7,7 +7,6 @@ import (
 	"github.com/govgrind/govgrind/callgrind"
 	"github.com/govgrind/govgrind/internal/lines"
 	"github.com/govgrind/govgrind/internal/scale"
-	"github.com/govgrind/govgrind/internal/work"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -33,11 +32,9 @@ const mostCauses = 5
 
 // compareLines fills Lines and Causes, where they are wanted.
 func (c *Comparison) compareLines(older, newer *result.Result, scaling scale.Scale, opts Options) error {
-	grew := *c.Delta > 0
-	if c.Parts != nil && (c.Event == "Ir" || c.Event == work.Work) {
-		grew = c.Parts.Work > 0
-	}
-	if grew = grew || c.Exceeded; !opts.Lines && (!grew || opts.OldSource == nil || opts.NewSource == nil) {
+	_, growth := c.growth()
+	grew := growth > 0 || c.Exceeded
+	if !opts.Lines && (!grew || opts.OldSource == nil || opts.NewSource == nil) {
 		return nil
 	}
 	var profiles [2]*callgrind.Profile
@@ -99,10 +96,8 @@ func (c *Comparison) listLines(changes *lines.Changes) {
 // findCauses chooses the project's lines that grew most. A line answers for its calls to code outside the
 // project, which has no line to show. An edited line answers for all its calls.
 func (c *Comparison) findCauses(sides [2]lines.Side) {
-	event, growth, onlyLayout := c.Event, *c.Delta, make(map[callgrind.Function]bool)
-	if c.Parts != nil && (event == "Ir" || event == work.Work) {
-		event, growth = work.Work, c.Parts.Work
-	}
+	event, growth := c.growth()
+	onlyLayout := make(map[callgrind.Function]bool)
 	var explained int64
 	for _, row := range c.Functions {
 		onlyLayout[row.Function] = row.Layout

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/govgrind/govgrind/internal/scale"
-	"github.com/govgrind/govgrind/internal/work"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -25,7 +24,7 @@ func (c *Comparison) listPythonFunctions(older, newer *result.Result, scaling sc
 		overhead := c.Functions[at]
 		c.Functions = append(slices.Delete(c.Functions, at, at+1), overhead)
 	}
-	if c.Parts == nil || opts.Inclusive || c.Event != "Ir" && c.Event != work.Work {
+	if opts.Inclusive || !c.isExplainedByWork() {
 		return nil
 	}
 	changes, err := workByFunction(profiles, varying, [2]*result.Layouts{}, scaling, opts)

@@ -88,6 +88,19 @@ func workByFunction(profiles [2]*callgrind.Profile, varying [2][]callgrind.Funct
 	return changes, nil
 }
 
+// isExplainedByWork reports whether Work stands in for the compared event, in explaining a change.
+func (c *Comparison) isExplainedByWork() bool {
+	return c.Parts != nil && (c.Event == "Ir" || c.Event == work.Work)
+}
+
+// growth returns the event that explains the change, and by how much that grew.
+func (c *Comparison) growth() (event string, by int64) {
+	if c.isExplainedByWork() {
+		return work.Work, c.Parts.Work
+	}
+	return c.Event, *c.Delta
+}
+
 // explain says what the change is made of, and moves the rows that did no other work to the end.
 func (c *Comparison) explain(results [2]*result.Result, profiles [2]*callgrind.Profile, varying [2][]callgrind.Function,
 	scaling scale.Scale, opts Options,
@@ -102,7 +115,7 @@ func (c *Comparison) explain(results [2]*result.Result, profiles [2]*callgrind.P
 	}
 	lacksExclusive := func(row callgrind.Row) bool { return row.Exclusive == nil }
 	if moved(work.Work) == nil ||
-		slices.ContainsFunc(slices.Concat(profiles[oldSide].Rows, profiles[newSide].Rows), lacksExclusive) {
+		slices.ContainsFunc(profiles[oldSide].Rows, lacksExclusive) || slices.ContainsFunc(profiles[newSide].Rows, lacksExclusive) {
 		return nil
 	}
 	layouts := [2]*result.Layouts{results[oldSide].Layouts, results[newSide].Layouts}
@@ -134,7 +147,7 @@ func (c *Comparison) explain(results [2]*result.Result, profiles [2]*callgrind.P
 		c.Layouts, c.Certain = min(len(layouts[oldSide].Totals), len(layouts[newSide].Totals)), new(c.Parts.Work)
 		c.Parts.Layout = new(all.usual[newSide] - all.usual[oldSide] - c.Parts.Work)
 	}
-	if !opts.Inclusive && (c.Event == "Ir" || c.Event == work.Work) {
+	if !opts.Inclusive && c.isExplainedByWork() {
 		c.markLayoutRows(changes, layouts)
 	}
 	return nil

@@ -86,18 +86,27 @@ func (a *app) annotate(results []*result.Result, flags annotateFlags) error {
 	})
 }
 
+// annotatedCases returns the chosen cases of a run, each with its base if there is one, and the sources of both.
+func (a *app) annotatedCases(ctx context.Context, run *result.Run, flags annotateFlags) (
+	list []cases.Case, matching cases.Matching, err error,
+) {
+	base := new(result.Run)
+	if flags.base != "" {
+		if base, err = a.open(ctx, flags.base); err != nil {
+			return nil, matching, err
+		}
+		matching.OldSource = a.measuredSource(ctx, base, flags.base)
+	}
+	matching.NewSource = a.finder(ctx, run, nil).AsMeasured(flags.Recorded)
+	list, err = cases.List(run.Results, base.Results, flags.name)
+	return list, matching, err
+}
+
 // annotateChange prints the source of each case with its change since the base.
 func (a *app) annotateChange(ctx context.Context, run *result.Run, flags annotateFlags) error {
-	base, err := a.open(ctx, flags.base)
+	list, matching, err := a.annotatedCases(ctx, run, flags)
 	if err != nil {
 		return err
-	}
-	list, err := cases.List(run.Results, base.Results, flags.name)
-	if err != nil {
-		return err
-	}
-	matching := cases.Matching{
-		OldSource: a.measuredSource(ctx, base, flags.base), NewSource: a.finder(ctx, run, nil).AsMeasured(flags.Recorded),
 	}
 	changes := []*annotate.Change{}
 	for _, c := range list {
@@ -124,15 +133,8 @@ func (a *app) annotateChange(ctx context.Context, run *result.Run, flags annotat
 }
 
 // annotateAssembly prints the instructions of a function, in each case that ran it.
-func (a *app) annotateAssembly(ctx context.Context, run *result.Run, flags annotateFlags) (err error) {
-	base, matching := new(result.Run), cases.Matching{NewSource: a.finder(ctx, run, nil).AsMeasured(flags.Recorded)}
-	if flags.base != "" {
-		if base, err = a.open(ctx, flags.base); err != nil {
-			return err
-		}
-		matching.OldSource = a.measuredSource(ctx, base, flags.base)
-	}
-	list, err := cases.List(run.Results, base.Results, flags.name)
+func (a *app) annotateAssembly(ctx context.Context, run *result.Run, flags annotateFlags) error {
+	list, matching, err := a.annotatedCases(ctx, run, flags)
 	if err != nil {
 		return err
 	}

@@ -141,7 +141,7 @@ func (a *app) diff(ctx context.Context, f *pairFlags, args []string) (err error)
 	if err != nil {
 		return a.failReport(f.diffFlags, err)
 	}
-	a.warn(warningsOf(slices.Concat(sides[0], sides[1]))...)
+	a.warn(cases.Warnings(slices.Concat(sides[0], sides[1]))...)
 	err = a.printComparisons(comparisons, nil, f.diffFlags, f.view)
 	paired := len(comparisons) < len(sides[0])+len(sides[1])
 	if err == nil && !paired && len(sides[0]) > 0 && len(sides[1]) > 0 && !f.allowRemoved {
@@ -192,11 +192,11 @@ func (a *app) warningsSoFar() []string { return slices.Sorted(maps.Keys(a.warned
 
 func (a *app) announceComparisons(comparisons []*diff.Comparison) (outcome error) {
 	a.stderr.clear()
-	cases := make([]*result.Result, len(comparisons))
+	warned := make([]*result.Result, len(comparisons))
 	for i, c := range comparisons {
-		cases[i] = &result.Result{Labels: c.Labels, Package: c.Package, Stage: c.Stage, Threads: c.Threads, Warnings: c.Warnings}
+		warned[i] = &result.Result{Labels: c.Labels, Package: c.Package, Stage: c.Stage, Threads: c.Threads, Warnings: c.Warnings}
 	}
-	a.warn(warningsOf(cases)...)
+	a.warn(cases.Warnings(warned)...)
 	titles := result.Titles(comparisons, (*diff.Comparison).ID)
 	for i, c := range comparisons {
 		if c.Error != "" {

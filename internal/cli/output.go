@@ -57,7 +57,7 @@ func (a *app) keep(ctx context.Context, o outputFlags, results []*result.Result)
 // announce prints the results' warnings and errors. It returns errFailed if any case failed.
 func (a *app) announce(results []*result.Result) (err error) {
 	a.stderr.clear()
-	a.warn(warningsOf(results)...)
+	a.warn(cases.Warnings(results)...)
 	titles := result.Titles(results, (*result.Result).ID)
 	for i, r := range results {
 		if r.Skipped {
@@ -77,9 +77,6 @@ func withTitle(title, message string) string {
 	}
 	return textfmt.Shorten(title, 80) + ": " + message
 }
-
-// warningsOf returns each warning once, after the titles of its cases.
-func warningsOf(results []*result.Result) []string { return cases.Warnings(results) }
 
 func (a *app) printJSON(document any) error {
 	a.stderr.clear()

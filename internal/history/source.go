@@ -66,8 +66,11 @@ func Snapshot(ctx context.Context, dir string) (*Source, error) {
 	if source.archive, source.Hash, err = packIfAny(repo.Root, changes); err != nil {
 		return nil, err
 	}
-	changes.New = slices.DeleteFunc(changes.New, func(name string) bool { return !worktree.IsSource(name) })
-	_, source.CodeHash, err = packIfAny(repo.Root, changes)
+	isOther := func(name string) bool { return !worktree.IsSource(name) }
+	if source.CodeHash = source.Hash; slices.ContainsFunc(changes.New, isOther) {
+		changes.New = slices.DeleteFunc(changes.New, isOther)
+		_, source.CodeHash, err = packIfAny(repo.Root, changes)
+	}
 	return source, err
 }
 

@@ -17,6 +17,9 @@ func Shell(line string) []string {
 	return []string{"/bin/sh", "-ec", line}
 }
 
+// Quote returns text as one word of shell, in which nothing is expanded.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
 // ShellLine defines a string for the shell.
 func ShellLine(field *string, name, help string) Def {
 	return New(field, name, "string", help, func(value any, params Params) (string, error) {
@@ -53,7 +56,7 @@ func (p Params) fillShell(line string) string {
 		if form := referenceAt(line, at[0]); isParameter && form != "" {
 			variable := fmt.Sprint("govgrind_parameter_", at[0])
 			text, _ := TextOf(value)
-			fmt.Fprintf(&assignments, "%s='%s'; ", variable, strings.ReplaceAll(text, "'", `'\''`))
+			fmt.Fprintf(&assignments, "%s=%s; ", variable, Quote(text))
 			filled.WriteString(line[done:at[0]] + strings.ReplaceAll(form, "NAME", variable))
 			done = at[1]
 		}

@@ -69,10 +69,10 @@ func (p *Plan) LimitsOf(t *Task) []diff.Limit {
 }
 
 func (t *Task) mayMeasure(event string) bool {
-	switch counting := t.Counting; event {
-	case "time":
+	switch counting := t.Counting; {
+	case event == "time":
 		return t.Time
-	case "", "Ir", work.Work, work.Padding, work.Allocator, work.Allocs, work.AllocBytes:
+	case event == "" || event == "Ir" || work.Derived(event):
 		return t.Count
 	default:
 		return t.Count && (counting.CacheSim || counting.BranchSim || len(counting.ValgrindArgs) > 0)

@@ -2,6 +2,7 @@
 package textfmt
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -111,4 +112,12 @@ func Wrap(text, indent string) string {
 // Headline returns a title and the answer about it, on one line that fits Width.
 func Headline(title, answer string) string {
 	return Shorten(title, max(Width-3-Columns(answer), Narrowest)) + "   " + answer + "\n"
+}
+
+// ListFirst returns at most so many names, each on an indented line of its own, and how many more there are.
+func ListFirst(names []string, most int) string {
+	if more := len(names) - most; more > 0 {
+		names = append(slices.Clip(names[:most]), fmt.Sprintf("and %d more", more))
+	}
+	return "\n  " + strings.Join(names, "\n  ")
 }

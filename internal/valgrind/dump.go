@@ -149,7 +149,7 @@ func objectIn(line []byte) string {
 	return string(bytes.TrimSpace(name))
 }
 
-// Read returns the dump's profile with its addresses, after passing its lines through edit.
+// Read returns the dump's profile with its addresses, after passing its lines through edit if that is not nil.
 // A dump of a cache simulation gains the event of estimated cycles.
 func (d Dump) Read(edit Editor) (*callgrind.Profile, error) {
 	text, w := io.Pipe()
@@ -182,7 +182,10 @@ func (d Dump) copyTo(w io.Writer, edit Editor) error {
 			return err
 		}
 		whole = whole || bytes.HasPrefix(line, []byte("totals:"))
-		if _, err := w.Write(edit(mend(line))); err != nil {
+		if line = mend(line); edit != nil {
+			line = edit(line)
+		}
+		if _, err := w.Write(line); err != nil {
 			return err
 		}
 	}

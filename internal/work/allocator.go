@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/govgrind/govgrind/callgrind"
 )
@@ -32,7 +33,10 @@ const (
 	cxxExtras    = `(, std::align_val_t)?(, std::nothrow_t const&)?\)` // any other parameter makes it a placement form
 )
 
-func anyOf(patterns ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(patterns, "|")) }
+// anyOf compiles its patterns on first use, since they are large and only a count needs them.
+func anyOf(patterns ...string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.Join(patterns, "|")) })
+}
 
 var (
 	allocatingName = anyOf(
@@ -73,9 +77,9 @@ func isNameless(f callgrind.Function) bool { return strings.HasPrefix(f.Name, "0
 func roleByName(f callgrind.Function) role {
 	mayMatch := slices.ContainsFunc(nameParts, func(part string) bool { return strings.Contains(f.Name, part) })
 	switch {
-	case mayMatch && allocatingName.MatchString(f.Name):
+	case mayMatch && allocatingName().MatchString(f.Name):
 		return allocates
-	case mayMatch && allocatorName.MatchString(f.Name),
+	case mayMatch && allocatorName().MatchString(f.Name),
 		slices.ContainsFunc(allocatorFiles, func(file string) bool { return strings.HasSuffix(f.File, file) }):
 		return inAllocator
 	}
@@ -161,7 +165,7 @@ func mayHelp(caller, callee callgrind.Function, call callgrind.Call, objects obj
 	case callee.Object != caller.Object || path.Dir(callee.File) != path.Dir(caller.File):
 		return false
 	case code.isGo: // its allocator also calls the collector and the scheduler, which are no helpers
-		return goHelperName.MatchString(callee.Name)
+		return goHelperName().MatchString(callee.Name)
 	case isNameless(callee): // a stripped glibc's memset has no name either, but is called through a stub
 		return code.directTarget(call.Address) == call.Target && !code.movesBytesAt(call.Target)
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govgrind/govgrind/internal/option"
 	"github.com/govgrind/govgrind/internal/target"
 )
 
@@ -84,7 +85,7 @@ func quote(args []string) string {
 	words := make([]string, len(args))
 	for i, arg := range args {
 		if words[i] = arg; !plainWord.MatchString(arg) {
-			words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+			words[i] = option.Quote(arg)
 		}
 	}
 	return strings.Join(words, " ")

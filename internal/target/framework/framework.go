@@ -12,10 +12,9 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
 // A Pilot steers one process of a framework through one benchmark.
@@ -66,10 +65,8 @@ func Choose(benchmarks []*Benchmark, pattern, where string) (cases []target.Case
 		return cases, nil
 	case len(names) == 0:
 		return nil, fmt.Errorf("%s has no benchmarks", where)
-	case len(names) > shown:
-		names = append(slices.Clip(names[:shown]), fmt.Sprintf("and %d more", len(names)-shown))
 	}
-	return nil, fmt.Errorf("no benchmark in %s matches %q; there are:\n  %s", where, pattern, strings.Join(names, "\n  "))
+	return nil, fmt.Errorf("no benchmark in %s matches %q; there are:%s", where, pattern, textfmt.ListFirst(names, shown))
 }
 
 // Rehearse runs the program natively, and gives listen each reading of the clock, until it returns false

@@ -21,7 +21,7 @@ var waits = regexp.MustCompile(`^_*(clock_nanosleep|nanosleep|p?poll|p?select|ep
 
 // chooseNumber returns the largest power of ten of iterations that stays within the limits, going by a first run.
 func chooseNumber(first *run) (int64, error) {
-	p, err := first.dump.Read(func(line []byte) []byte { return line })
+	p, err := first.dump.Read(nil)
 	if err != nil {
 		return 0, err
 	}

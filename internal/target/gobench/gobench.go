@@ -12,10 +12,10 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/internal/textfmt"
 )
 
 // namesShown is how many benchmarks an error lists.
@@ -88,8 +88,5 @@ func (t Spec) noMatch(ctx context.Context, binaries []*binary) error {
 	if len(children) > 0 {
 		names = children
 	}
-	if more := len(names) - namesShown; more > 0 {
-		names = append(slices.Clip(names[:namesShown]), fmt.Sprintf("and %d more", more))
-	}
-	return fmt.Errorf("no benchmark in %s matches %q; there are:\n  %s", t.Package, t.Bench, strings.Join(names, "\n  "))
+	return fmt.Errorf("no benchmark in %s matches %q; there are:%s", t.Package, t.Bench, textfmt.ListFirst(names, namesShown))
 }

@@ -21,6 +21,7 @@ import (
 
 	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/internal/target/python"
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -172,15 +173,12 @@ func (s *session) noMatch() error {
 		return err
 	}
 	var names []string
-	for _, e := range s.Benchmarks[:min(len(s.Benchmarks), namesShown)] {
+	for _, e := range s.Benchmarks {
 		names = append(names, e.ID)
-	}
-	if more := len(s.Benchmarks) - namesShown; more > 0 {
-		names = append(names, fmt.Sprintf("and %d more", more))
 	}
 	problem := fmt.Sprintf("no benchmark in %s matches %q", s.Name(), s.Bench)
 	if s.Bench == "" {
 		problem = s.Name() + " is not a benchmark"
 	}
-	return fmt.Errorf("%s; there are:\n  %s", problem, strings.Join(names, "\n  "))
+	return fmt.Errorf("%s; there are:%s", problem, textfmt.ListFirst(names, namesShown))
 }

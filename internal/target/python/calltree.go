@@ -47,7 +47,7 @@ func (t *CallTree) Add(dump valgrind.Dump, stubs Stubs) error {
 	if dump.Trigger == discarded {
 		return nil
 	}
-	p, err := dump.Read(func(line []byte) []byte { return line })
+	p, err := dump.Read(nil)
 	if err != nil {
 		return err
 	}

@@ -9,12 +9,6 @@ import (
 	"github.com/govgrind/govgrind/internal/target"
 )
 
-var (
-	definesTest = regexp.MustCompile(`(?m)^((async\s+)?def test|class Test)`)
-	// A line at the left margin that does more than define or import: a call, a loop, or a guard for __main__.
-	doesWork = regexp.MustCompile(`(?m)^(for\b|while\b|with\b|if\b.*__main__|[\pL_][\pL\pN_.]*\(|.*[=(] *test\w*\()`)
-)
-
 // checkScript refuses a file that Python would run without doing the work that the user has in mind.
 func checkScript(ws *target.Workspace, path string) error {
 	if path == "" {
@@ -28,6 +22,9 @@ func checkScript(ws *target.Workspace, path string) error {
 	if err != nil {
 		return err
 	}
+	definesTest := regexp.MustCompile(`(?m)^((async\s+)?def test|class Test)`)
+	// A line at the left margin that does more than define or import: a call, a loop, or a guard for __main__.
+	doesWork := regexp.MustCompile(`(?m)^(for\b|while\b|with\b|if\b.*__main__|[\pL_][\pL\pN_.]*\(|.*[=(] *test\w*\()`)
 	var notebook struct{ Nbformat int }
 	switch {
 	case json.Unmarshal(text, &notebook) == nil && notebook.Nbformat > 0:

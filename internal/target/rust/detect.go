@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/govgrind/govgrind/internal/option"
 	"github.com/govgrind/govgrind/internal/target"
 )
 
@@ -37,7 +38,7 @@ func detect(dir string) (found []target.Found) {
 			} else if text, _ := fs.ReadFile(project, file); !declaresBenchmark.Match(text) {
 				return nil
 			}
-			quoted := "'" + strings.ReplaceAll(strings.TrimSuffix("./"+folder, "/."), "'", `'\''`) + "'"
+			quoted := option.Quote(strings.TrimSuffix("./"+folder, "/."))
 			found = append(found, target.Found{
 				What: "the Rust benchmarks in " + path.Join(folder, "Cargo.toml"), Keys: [][2]string{{"cargo", folder}},
 				// This makes Cargo.lock if it is missing. Were a case to write it, no two could be counted at once.
