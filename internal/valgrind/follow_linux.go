@@ -49,7 +49,7 @@ func (r *Run) Follow(ctx context.Context) (*Activity, error) {
 func (r *Run) trace() (stop func() (*Activity, error), err error) {
 	const end = "\x00\n"
 	path := filepath.Join(r.Dir, traceName)
-	if err := unix.Mkfifo(path, 0o600); err != nil {
+	if err := proc.MakeNamedPipe(path); err != nil {
 		return nil, cmp.Or(checkSpace(r.Dir),
 			fmt.Errorf("cannot create %s: %w; set TMPDIR to a folder that can hold a pipe", path, err))
 	}

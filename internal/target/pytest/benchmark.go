@@ -35,7 +35,7 @@ type benchmark struct {
 
 	mu        sync.Mutex
 	rehearsal *rehearsal
-	// probed is Probe's count of one call, until a Job takes it.
+	// probed is the count that Probe went on to make, until a Job takes it.
 	probed atomic.Pointer[target.Recording]
 }
 
@@ -78,30 +78,50 @@ func (b *benchmark) Native(context.Context) (*exec.Cmd, error) {
 
 // rehearse finds a failure or a skip at once, and compiles the modules that the test imports:
 // whether bytecode exists would otherwise move the counts.
-func (b *benchmark) rehearse(ctx context.Context) (*rehearsal, error) {
+func (b *benchmark) rehearse(ctx context.Context) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if err := b.unfit(); err != nil || b.rehearsal != nil {
-		return b.rehearsal, err
+		return err
 	}
 	reply, err := b.run(ctx, python.Native, python.Request{}, "rehearse", b.ID)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	seconds, _ := strconv.ParseFloat(reply.Text("seconds"), 64)
 	calls, _ := strconv.ParseInt(reply.Text("calls"), 10, 64)
 	b.rehearsal = &rehearsal{long: seconds > longTest.Seconds(), calls: calls}
-	return b.rehearsal, nil
+	return nil
 }
 
+// probeStep counts the second call, which is the first that does not pay for imports and caches.
+var probeStep = python.Step{Number: 1, Warmup: 1}
+
 // Probe counts one call, and returns the largest power of ten of calls that stays within the limits.
-func (b *benchmark) Probe(ctx context.Context) (int64, error) {
-	recording, err := b.Count(ctx, target.Job{Number: 1})
-	if err != nil {
+// Where it can, the same process goes on to count those.
+func (b *benchmark) Probe(ctx context.Context) (number int64, err error) {
+	if err := b.rehearse(ctx); err != nil {
 		return 0, err
 	}
+	probe, _ := b.steps(1)
+	var first, second python.Step
+	recording, err := b.record(ctx, target.Job{}, probe, func(one *target.Recording) (_ python.Step, err error) {
+		number, err = b.numberThatFits(one)
+		if first, second = b.steps(number); first != probe {
+			second = python.Step{}
+		}
+		return second, err
+	})
+	if err == nil && first == probe {
+		recording.Number = number
+		b.probed.Store(recording)
+	}
+	return number, err
+}
+
+func (b *benchmark) numberThatFits(oneCall *target.Recording) (int64, error) {
 	var one result.Result
-	if err := one.SetCounts(recording.Files, nil); err != nil {
+	if err := one.SetCounts(oneCall.Files, nil); err != nil {
 		return 0, err
 	}
 	number, limit := int64(1), int64(maxNumber)
@@ -113,9 +133,6 @@ func (b *benchmark) Probe(ctx context.Context) (int64, error) {
 	}
 	for 10*number <= limit && 10*number*one.Total["Ir"] <= maxInstructions {
 		number *= 10
-	}
-	if number == 1 {
-		b.probed.Store(recording)
 	}
 	return number, nil
 }
@@ -129,19 +146,28 @@ func sleeps(r *result.Result) bool {
 }
 
 func (b *benchmark) Count(ctx context.Context, job target.Job) (*target.Recording, error) {
-	if job == (target.Job{Number: 1}) {
-		if recording := b.probed.Swap(nil); recording != nil {
-			return recording, nil
-		}
+	if probed := b.probed.Swap(nil); probed != nil && job == (target.Job{Number: probed.Number}) {
+		return probed, nil
 	}
-	request := python.Request{Number: job.Number, Warmup: b.warmup(job.Number), Layout: job.Layout}
-	var reply *python.Reply
-	var err error
+	if err := b.rehearse(ctx); err != nil {
+		return nil, err
+	}
+	first, second := b.steps(job.Number)
+	if job.Baseline { // all benchmarks share it, so one test's limit on calls must not shape it
+		first, second = b.split(python.Step{Number: job.Number, Warmup: b.warmup(job.Number)})
+	}
+	return b.record(ctx, job, first, func(*target.Recording) (python.Step, error) { return second, nil })
+}
+
+// record runs the test, or a job's empty loop, and returns the count of its last step.
+func (b *benchmark) record(ctx context.Context, job target.Job, first python.Step,
+	next func(*target.Recording) (python.Step, error),
+) (*target.Recording, error) {
+	fields := b.countFields()
 	if job.Baseline {
-		reply, err = b.run(ctx, python.Plain, request, "empty", job.Shape)
-	} else {
-		reply, err = b.count(ctx, python.Plain, request)
+		fields = []string{"empty", job.Shape}
 	}
+	reply, err := b.run(ctx, python.Plain, python.Request{Step: first, Next: next, Layout: job.Layout}, fields...)
 	if err != nil {
 		return nil, err
 	}
@@ -153,22 +179,42 @@ func (b *benchmark) CountFrames(ctx context.Context, number int64, events []stri
 	if err := b.py.CheckFrames(); err != nil {
 		return nil, err
 	}
-	reply, err := b.count(ctx, python.Framed, python.Request{Number: number, Warmup: b.warmup(number), Frames: events})
+	if err := b.rehearse(ctx); err != nil {
+		return nil, err
+	}
+	reply, err := b.run(ctx, python.Framed, python.Request{Step: b.allowed(number), Frames: events}, b.countFields()...)
 	if err != nil {
 		return nil, err
 	}
 	return reply.Frames(events)
 }
 
-func (b *benchmark) count(ctx context.Context, mode python.Mode, request python.Request) (*python.Reply, error) {
-	rehearsal, err := b.rehearse(ctx)
-	if err != nil {
-		return nil, err
+func (b *benchmark) countFields() []string {
+	return []string{"count", b.ID, map[bool]string{false: "0", true: "1"}[b.rehearsal.long]}
+}
+
+// steps returns how a number of calls is counted. The second step may be zero.
+func (b *benchmark) steps(number int64) (first, second python.Step) {
+	return b.split(b.allowed(number))
+}
+
+// split makes the probe's step the start of a warm-up. Then a count is the same whether its number was
+// probed for or given.
+func (b *benchmark) split(whole python.Step) (first, second python.Step) {
+	rest := whole.Warmup - probeStep.Warmup - probeStep.Number
+	if rest < 0 || b.ws.Warmup >= 0 {
+		return whole, python.Step{}
 	}
-	if rehearsal.calls > 0 && b.ws.Warmup < 0 {
-		request.Warmup = max(0, min(request.Warmup, rehearsal.calls-request.Number))
+	return probeStep, python.Step{Number: whole.Number, Warmup: rest}
+}
+
+// allowed returns a number with as much of its warm-up as the test's author allows.
+func (b *benchmark) allowed(number int64) python.Step {
+	step := python.Step{Number: number, Warmup: b.warmup(number)}
+	if b.rehearsal.calls > 0 && b.ws.Warmup < 0 {
+		step.Warmup = max(0, min(step.Warmup, b.rehearsal.calls-number))
 	}
-	return b.run(ctx, mode, request, "count", b.ID, map[bool]string{false: "0", true: "1"}[rehearsal.long])
+	return step
 }
 
 // warmup returns how many calls come before the counted ones. It follows from the number alone, so

@@ -36,7 +36,7 @@ func (s *snippet) Count(ctx context.Context, job target.Job) (*target.Recording,
 			return nil, err
 		}
 	}
-	request := Request{Number: job.Number, Warmup: s.warmup(job.Number), Layout: job.Layout, Fields: s.fields(code)}
+	request := Request{Step: Step{job.Number, s.warmup(job.Number)}, Layout: job.Layout, Fields: s.fields(code)}
 	reply, err := service.Run(ctx, Plain, request)
 	if err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func (s *snippet) CountFrames(ctx context.Context, number int64, events []string
 	if err := s.rehearse(ctx); err != nil {
 		return nil, err
 	}
-	request := Request{Number: number, Warmup: s.warmup(number), Frames: events, Fields: s.fields(s.code)}
+	request := Request{Step: Step{number, s.warmup(number)}, Frames: events, Fields: s.fields(s.code)}
 	reply, err := service.Run(ctx, Framed, request)
 	if err != nil {
 		return nil, err
@@ -111,11 +111,11 @@ func (s *snippet) rehearse(ctx context.Context) (err error) {
 	if s.env[PreloadVariable] != "" { // a new process would import those modules again
 		service, err := s.service(ctx)
 		if err == nil {
-			_, err = service.Run(ctx, Native, Request{Number: 1, Fields: s.fields(s.code)})
+			_, err = service.Run(ctx, Native, Request{Step: Step{Number: 1}, Fields: s.fields(s.code)})
 		}
 		return err
 	}
-	name, err := s.Submit(Request{Number: 1, Fields: s.fields(s.code)})
+	name, err := s.Submit(Request{Step: Step{Number: 1}, Fields: s.fields(s.code)})
 	if err != nil {
 		return err
 	}

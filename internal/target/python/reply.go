@@ -21,6 +21,8 @@ type Reply struct {
 	run  *valgrind.Run
 	name string
 	pid  int
+	// last is the first count, if Request.Next wanted no other.
+	last *target.Recording
 }
 
 // Text returns what the harness wrote under a heading, if anything.
@@ -28,6 +30,9 @@ func (r *Reply) Text(heading string) string { return r.py.reply(r.name, heading)
 
 // Recording returns the count of a request that ran in the mode Plain. It can be called once.
 func (r *Reply) Recording() (*target.Recording, error) {
+	if r.last != nil {
+		return r.last, nil
+	}
 	all := &target.Recording{Shape: r.Text("shape")}
 	return all, r.eachDump(func(dump valgrind.Dump) error {
 		part, err := target.RecordSnippet(r.run, &dump, r.Text("children") != "", func(line []byte) []byte {

@@ -19,10 +19,21 @@ const (
 	currentDir = "/proc/self/fd/6"
 )
 
+// A Step is some calls that are counted, after some that are not.
+type Step struct{ Number, Warmup int64 }
+
+// fields spells the numbers at a constant length, as the harness puts them on the heap.
+func (s Step) fields() []string {
+	return []string{fmt.Sprintf("%019d", s.Number), fmt.Sprintf("%019d", s.Warmup)}
+}
+
 // A Request is what the harness's class of that name reads.
 type Request struct {
-	Number, Warmup int64
-	Layout         int
+	Step
+	// Next, if not nil, is given the first count while the harness waits. It returns a further step for
+	// the same process, whose count is then the reply's, or else the zero Step.
+	Next   func(first *target.Recording) (Step, error)
+	Layout int
 	// Frames, if not nil, asks for a count of these events by Python's own functions.
 	Frames []string
 	// Fields are for the harness module that serves the request.
@@ -35,9 +46,7 @@ func (py *Interpreter) Submit(r Request) (string, error) {
 	if r.Layout > 0 {
 		layout = strconv.Itoa(r.Layout)
 	}
-	fields := append([]string{
-		strconv.Itoa(py.ws.Threads), fmt.Sprintf("%019d", r.Number), fmt.Sprintf("%019d", r.Warmup), layout, framesField(r.Frames),
-	}, r.Fields...)
+	fields := slices.Concat([]string{strconv.Itoa(py.ws.Threads)}, r.fields(), []string{layout, framesField(r.Frames)}, r.Fields)
 	return name, os.WriteFile(filepath.Join(py.shared.Name(), name), []byte(strings.Join(fields, "\x00")), 0o600)
 }
 

@@ -51,8 +51,9 @@ func (s *server) dispatch() {
 	}
 }
 
-// serve runs a request and waits for its child. If the context ends first, it kills that child alone.
-func (s *server) serve(ctx context.Context, name string) (child, error) {
+// begin starts a request. It returns its child, and a function that waits for the child's end.
+// If the context ends first, that child alone is killed.
+func (s *server) begin(ctx context.Context, name string) (pid int, wait func() (child, error), err error) {
 	reports := make(chan child, 2)
 	s.mu.Lock()
 	s.waiting[name] = reports
@@ -65,13 +66,15 @@ func (s *server) serve(ctx context.Context, name string) (child, error) {
 				late.kill()
 			}
 		}()
-		return child{}, err
+		return 0, nil, err
 	}
-	ended, err := s.await(ctx, reports)
-	if err != nil && ctx.Err() != nil {
-		started.kill()
-	}
-	return ended, err
+	return started.pid, func() (child, error) {
+		ended, err := s.await(ctx, reports)
+		if err != nil && ctx.Err() != nil {
+			started.kill()
+		}
+		return ended, err
+	}, nil
 }
 
 func (s *server) await(ctx context.Context, reports <-chan child) (child, error) {

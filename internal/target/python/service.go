@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/govgrind/govgrind/internal/harness"
+	"github.com/govgrind/govgrind/internal/proc"
 	"github.com/govgrind/govgrind/internal/valgrind"
 )
 
@@ -57,14 +58,25 @@ func (s *Service) Run(ctx context.Context, mode Mode, r Request) (*Reply, error)
 	if err != nil {
 		return nil, err
 	}
-	child, err := server.serve(ctx, name)
-	if err != nil {
+	reply := &Reply{py: s.py, run: server.run, name: name}
+	if r.Next != nil {
+		if err := proc.MakeNamedPipe(reply.pipe()); err != nil {
+			return nil, err
+		}
+	}
+	var wait func() (child, error)
+	if reply.pid, wait, err = server.begin(ctx, name); err != nil {
 		return nil, err
 	}
-	if err := child.err(); err != nil {
+	finish := reply.answer(r.Next)
+	child, err := wait()
+	nextErr := finish()
+	if err != nil {
+		return nil, err
+	} else if err := child.err(); err != nil {
 		return nil, s.py.failure(name, server.explain(err), "")
 	}
-	return &Reply{s.py, server.run, name, child.pid}, nil
+	return reply, nextErr
 }
 
 // server returns a running server. One that has ended is replaced.

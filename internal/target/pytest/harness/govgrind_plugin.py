@@ -14,15 +14,17 @@ from typing import TYPE_CHECKING, Any, Callable, NoReturn
 
 import govgrind_native
 import pytest
-from govgrind_count import count, lay_out, prepare_frames, start_frames, warm_up
+from govgrind_count import await_next_count, count, lay_out, prepare_frames, start_frames, warm_up
 from govgrind_fixture import BenchmarkFixture, Subject, group_of, synchronous
 from govgrind_loop import empty_loop
-from govgrind_meter import DUMP_AS, END, START, STOP, ZERO, Meter
+from govgrind_meter import BEGIN, DUMP_AS, END, START, STOP, TOGGLE, ZEROING, Meter
 from govgrind_request import Request, leave, pin_modules
 from govgrind_server import rehearse_forking, serve
 from govgrind_translate import exercise
 
 if TYPE_CHECKING:
+    from govgrind_frames import Frames
+    from govgrind_loop import Loop
     from govgrind_request import Hooks
 
 FIXTURES = {"benchmark", "codspeed_benchmark"}
@@ -89,11 +91,13 @@ class Plugin:
         # tests. So it is turned on here, and each child inherits the translations.
         self.meter = Meter()
         self.frames = prepare_frames(self.mode, self.meter)
-        self.meter.stay_on()
         self.meter.enter(self.serve_counts)
         leave(1)
 
     def serve_counts(self) -> NoReturn:
+        self.meter.toggle()  # what is not collected need not be dumped
+        # Zeroing would leave the cost of skipped functions, such as the linker's stubs, for the next dump.
+        self.meter.words[ZEROING] = DUMP_AS
         exercise()
         rehearse_forking()
         gc.collect()
@@ -200,30 +204,37 @@ class Plugin:
     def start_count(self, long: int) -> None:
         """A long test runs without instrumentation, but for the counted calls."""
         self.meter.send((START, STOP)[long])
-        self.meter.words[END] = (ZERO, STOP)[long]
+        self.meter.words[BEGIN], self.meter.words[END] = ((TOGGLE, TOGGLE), (START, STOP))[long]
         self.action = self.count
         lay_out(self.request, self.meter)
 
     def count(self, subject: Subject) -> None:
-        pauses, warmup = (self.meter.toggle, self.meter.toggle), int(self.request.warmup)
+        pauses = self.meter.toggle, self.meter.toggle
         was_enabled = gc.isenabled()
         gc.disable()  # collections are not linear in the number of calls
         gc.collect()
         first, loop = subject.loop(pauses, keeping=True), subject.loop(pauses)
         start_frames(self.request, self.frames)
-        if warmup:
-            first.run(1)
-            warm_up(loop, warmup - 1)
-        count(self.request, loop if warmup else first, self.meter, self.frames)
+        self.count_loop(first, loop, self.frames)
         if was_enabled:
             gc.enable()
 
     def count_empty(self, shape: str) -> None:
         self.start_count(long=0)
         gc.disable()
-        loop = empty_loop(shape, (self.meter.toggle, self.meter.toggle))
-        warm_up(loop, int(self.request.warmup))
-        count(self.request, loop, self.meter, None)
+        pauses = self.meter.toggle, self.meter.toggle
+        self.count_loop(empty_loop(shape, pauses), empty_loop(shape, pauses), None)
+
+    def count_loop(self, first: Loop, loop: Loop, frames: Frames | None) -> None:
+        """Warms up and counts, and then does so again if govgrind asks. The very first call is made by first."""
+        warmup = int(self.request.warmup)
+        if warmup:
+            first.run(1)
+            warm_up(loop, warmup - 1)
+        count(self.request, loop if warmup else first, self.meter, frames)
+        if await_next_count(self.request):
+            warm_up(loop, int(self.request.warmup))
+            count(self.request, loop, self.meter, frames)
 
     def time(self, request: Request) -> NoReturn:
         def serve_timings(subject: Subject) -> None:

@@ -66,6 +66,16 @@ def count(request: Request, loop: Loop, meter: Meter, frames: Frames | None) -> 
         request.reply("shape", loop.shape())
 
 
+def await_next_count(request: Request) -> bool:
+    """Waits while govgrind reads a count. If it wants another, the request gets that one's number and warm-up."""
+    try:
+        with open(request.path + ".next", "rb", buffering=0) as pipe:
+            request.number, _, request.warmup = pipe.read().decode().partition(" ")
+    except FileNotFoundError:
+        return False
+    return bool(request.number)
+
+
 def has_threads() -> bool:
     """Reports whether a thread still runs for which the interpreter would wait at its end."""
     threading = sys.modules.get("threading")

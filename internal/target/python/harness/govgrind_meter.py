@@ -77,11 +77,6 @@ class Meter:
         self.request.words[0] = code
         self.request()
 
-    def stay_on(self) -> None:
-        """Prepares for a count before and after which instrumentation is on too."""
-        # Zeroing would leave the cost of skipped functions, such as the linker's stubs, for the next dump.
-        self.words[ZEROING], self.words[END] = DUMP_AS, ZERO
-
     def count(self, function: Callable[[], object]) -> None:
         """Dumps the cost of a call. If the collector is off and the call leaves cycles, a second dump frees them."""
         if not gc.isenabled():

@@ -1,0 +1,8 @@
+//go:build !linux
+
+package proc
+
+import "errors"
+
+// MakeNamedPipe needs Linux.
+func MakeNamedPipe(string) error { return errors.ErrUnsupported }
