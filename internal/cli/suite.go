@@ -19,9 +19,11 @@ type caseFlags struct {
 	run, valgrind string
 	jobs          int
 	timeout       time.Duration
+	flags         *pflag.FlagSet
 }
 
 func (f *caseFlags) register(flags *pflag.FlagSet) {
+	f.flags = flags
 	flags.StringVar(&f.run, "run", "", "run only the cases whose name or stage matches `REGEXP`")
 	registerJobs(flags, &f.jobs)
 	flags.DurationVar(&f.timeout, "timeout", 0, "give up on a case after `DURATION` (default: its own, or 600s)")
@@ -45,6 +47,9 @@ func (f *caseFlags) load(kinds target.Kinds, path string, selection plan.Selecti
 	}
 	if p, err = suite.Load(path, kinds); err != nil {
 		return nil, err
+	}
+	if !f.flags.Changed("jobs") {
+		f.jobs = cmp.Or(p.Jobs, f.jobs)
 	}
 	for _, task := range p.Tasks {
 		task.Timeout = cmp.Or(f.timeout, task.Timeout)

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -36,6 +35,9 @@ type Options struct {
 
 // A Counter counts the cases of one workspace. It is safe for concurrent use.
 type Counter struct {
+	// FramesIfChanged saves the count by Python's functions where a case does the same Work as in Options.Like.
+	FramesIfChanged bool
+
 	ws        *target.Workspace
 	opts      Options
 	baselines *baseline.Cache
@@ -51,19 +53,52 @@ func New(ctx context.Context, ws *target.Workspace, opts Options, guard Guard) (
 		Path: opts.Valgrind, CacheSim: opts.CacheSim, BranchSim: opts.BranchSim, Stacks: opts.Stacks,
 		Args: opts.ValgrindArgs, Lib: ws.Env.With()[valgrind.LibVariable],
 	})
-	return &Counter{ws, opts, baseline.NewCache(ws.Cache), guard}, err
+	return &Counter{ws: ws, opts: opts, baselines: baseline.NewCache(ws.Cache), guard: guard}, err
 }
 
 // Count fills in a result's counts, or else its Error and nothing more.
 func (c *Counter) Count(ctx context.Context, measured target.Case, r *result.Result) {
-	filled := *r
-	if err := c.count(ctx, measured, &filled); err != nil {
-		target.Fail(r, err)
-		return
+	filled, frames := *r, measured.Describe().PythonFrames
+	err := c.started(ctx, measured, target.Needs{Count: true, Frames: frames && !c.FramesIfChanged}, func() error {
+		if err := c.count(ctx, measured, &filled); err != nil {
+			return err
+		}
+		if *r = filled; frames && !c.isUnchanged(r) {
+			WarnOfNoFrames(c.AddPythonFrames(ctx, measured, r), r)
+		}
+		return nil
+	})
+	target.Fail(r, err)
+}
+
+// started calls use once the case is ready for what it needs.
+func (c *Counter) started(ctx context.Context, measured target.Case, needs target.Needs, use func() error) error {
+	if starter, ok := measured.(target.Starter); ok {
+		release := func() {}
+		defer func() { release() }()
+		err := c.guard(func() error {
+			again, err := starter.Start(ctx, needs)
+			if err == nil {
+				release() // the guard may call this twice
+				release = again
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
 	}
-	if *r = filled; measured.Describe().PythonFrames {
-		WarnOfNoFrames(c.AddPythonFrames(ctx, measured, r), r)
+	return use()
+}
+
+// like returns the result among Options.Like that is of the same case, or nil.
+func (c *Counter) like(r *result.Result) *result.Result {
+	for _, other := range c.opts.Like {
+		if other.Counted() && other.Package == r.Package && other.Name == r.Name {
+			return other
+		}
 	}
+	return nil
 }
 
 // WantsCycles reports whether a counted case is to be timed too.
@@ -85,7 +120,7 @@ func (c *Counter) count(ctx context.Context, measured target.Case, r *result.Res
 	if r.Number, err = c.number(ctx, measured, r); err != nil {
 		return err
 	}
-	gross, empty, err := c.recordWithBaseline(ctx, measured, r.Number)
+	gross, empty, err := c.recordWithBaseline(ctx, measured, jobLike(c.like(r), r.Number))
 	if err != nil {
 		return err
 	}
@@ -108,19 +143,17 @@ func (c *Counter) count(ctx context.Context, measured target.Case, r *result.Res
 	if err := c.repeat(ctx, measured, r); err != nil {
 		return err
 	}
-	return c.AddLayouts(ctx, measured, r, c.opts.Layouts)
+	return c.addLayouts(ctx, measured, r, c.opts.Layouts)
 }
 
 func (c *Counter) number(ctx context.Context, measured target.Case, r *result.Result) (number int64, err error) {
 	prober, probes := measured.(target.Prober)
-	like := slices.IndexFunc(c.opts.Like, func(other *result.Result) bool {
-		return other.Counted() && other.Package == r.Package && other.Name == r.Name
-	})
+	like := c.like(r)
 	switch {
 	case !measured.Describe().Harness:
 		return max(c.ws.Number, 1), nil
-	case c.ws.Number == 0 && like >= 0:
-		return c.opts.Like[like].Number, nil
+	case c.ws.Number == 0 && like != nil:
+		return like.Number, nil
 	case c.ws.Number == 0 && probes:
 		err = c.guard(func() (err error) {
 			ctx, cancel := c.ws.Bounded(ctx)
@@ -131,6 +164,15 @@ func (c *Counter) number(ctx context.Context, measured target.Case, r *result.Re
 		return number, err
 	}
 	return cmp.Or(c.ws.Number, defaultNumber), nil
+}
+
+// jobLike returns the job that counts so many iterations of a case, whose earlier result may be nil.
+func jobLike(earlier *result.Result, number int64) target.Job {
+	job := target.Job{Number: number}
+	if earlier != nil && !earlier.Inexact && earlier.Number == number {
+		job.Expected = earlier.Gross["Ir"]
+	}
+	return job
 }
 
 func (c *Counter) record(ctx context.Context, measured target.Case, job target.Job) (recording *target.Recording, err error) {
@@ -144,19 +186,19 @@ func (c *Counter) record(ctx context.Context, measured target.Case, job target.J
 }
 
 // recordWithBaseline runs the case and its baseline, side by side where that is possible.
-func (c *Counter) recordWithBaseline(ctx context.Context, measured target.Case, number int64) (
+func (c *Counter) recordWithBaseline(ctx context.Context, measured target.Case, job target.Job) (
 	gross *target.Recording, empty []result.File, err error,
 ) {
 	if measured.Describe().Shaped {
-		if gross, err = c.record(ctx, measured, target.Job{Number: number}); err == nil {
-			empty, err = c.baseline(ctx, measured, target.Job{Number: number, Baseline: true, Shape: gross.Shape})
+		if gross, err = c.record(ctx, measured, job); err == nil {
+			empty, err = c.baseline(ctx, measured, target.Job{Number: job.Number, Baseline: true, Shape: gross.Shape})
 		}
 		return gross, empty, err
 	}
 	var baselineErr error
 	var beside sync.WaitGroup
-	beside.Go(func() { empty, baselineErr = c.baseline(ctx, measured, target.Job{Number: number, Baseline: true}) })
-	gross, err = c.record(ctx, measured, target.Job{Number: number})
+	beside.Go(func() { empty, baselineErr = c.baseline(ctx, measured, target.Job{Number: job.Number, Baseline: true}) })
+	gross, err = c.record(ctx, measured, job)
 	beside.Wait()
 	return gross, empty, cmp.Or(err, baselineErr)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/govgrind/govgrind/internal/target"
+	"github.com/govgrind/govgrind/internal/work"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -14,16 +15,24 @@ func (c *Counter) AddPythonFrames(ctx context.Context, measured target.Case, r *
 	if !ok {
 		return nil
 	}
-	return c.guard(func() error {
-		ctx, cancel := c.ws.Bounded(ctx)
-		defer cancel()
-		recording, err := framer.CountFrames(ctx, r.Number, r.Events)
-		if err == nil {
-			r.SetPythonFrames(recording.Files)
-			r.AddWarnings(recording.Warnings...)
-		}
-		return err
+	return c.started(ctx, measured, target.Needs{Frames: true}, func() error {
+		return c.guard(func() error {
+			ctx, cancel := c.ws.Bounded(ctx)
+			defer cancel()
+			recording, err := framer.CountFrames(ctx, r.Number, r.Events)
+			if err == nil {
+				r.SetPythonFrames(recording.Files)
+				r.AddWarnings(recording.Warnings...)
+			}
+			return err
+		})
 	})
+}
+
+// isUnchanged reports whether FramesIfChanged finds nothing to explain in a result.
+func (c *Counter) isUnchanged(r *result.Result) bool {
+	like := c.like(r)
+	return c.FramesIfChanged && like != nil && like.Total[work.Work] == r.Total[work.Work]
 }
 
 // WarnOfNoFrames tells why results lack Python's own functions, if err is not nil.

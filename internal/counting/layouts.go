@@ -14,6 +14,10 @@ import (
 // AddLayouts counts a case in further layouts, until its result has so many. The result may come
 // from an earlier workspace. If no ranges can be had, it is left without any, and a warning says why.
 func (c *Counter) AddLayouts(ctx context.Context, measured target.Case, r *result.Result, want int) error {
+	return c.started(ctx, measured, target.Needs{Count: true}, func() error { return c.addLayouts(ctx, measured, r, want) })
+}
+
+func (c *Counter) addLayouts(ctx context.Context, measured target.Case, r *result.Result, want int) error {
 	layouts := result.Layouts{Totals: []int64{r.Total[work.Work]}, Overhead: !measured.Describe().Harness}
 	if r.Layouts != nil {
 		layouts = *r.Layouts

@@ -47,7 +47,9 @@ func (c *Counter) repeat(ctx context.Context, measured target.Case, r *result.Re
 
 // recount counts a case again in a layout, with the number and the baseline of its result.
 func (c *Counter) recount(ctx context.Context, measured target.Case, r *result.Result, layout int) (*result.Result, error) {
-	recording, err := c.record(ctx, measured, target.Job{Number: r.Number, Layout: layout})
+	job := jobLike(r, r.Number)
+	job.Layout = layout
+	recording, err := c.record(ctx, measured, job)
 	if err != nil {
 		return nil, err
 	}

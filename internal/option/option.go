@@ -50,6 +50,8 @@ const (
 	relocated
 	// needed means that the value names files which every revision needs.
 	needed
+	// shared means that the value is the path of one program for all revisions.
+	shared
 )
 
 // Subject marks the option as one that says what is measured.
@@ -133,10 +135,12 @@ func (d Def) ExpandHome() {
 	}
 }
 
-// Relocate passes each text that may hold paths through translate.
-func (d Def) Relocate(translate func(string) string) {
+// Relocate passes each text that may hold paths through translate, and the path of a Tool through anchor.
+func (d Def) Relocate(translate, anchor func(string) string) {
 	if d.paths&relocated != 0 {
 		d.rewrite(translate)
+	} else if d.paths&shared != 0 {
+		d.rewrite(anchor)
 	}
 }
 

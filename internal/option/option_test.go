@@ -42,12 +42,12 @@ func TestALineThatIsNotShellIsLeftToTheShell(t *testing.T) {
 func TestOnlyPathsAreExpandedAndRelocated(t *testing.T) {
 	t.Setenv("HOME", "/home")
 	for want, define := range map[string]func(*string, string, string) Def{
-		"~/a": Text, "/home/a": Tool, "moved ~/a": Code, "moved /home/a": Path,
+		"~/a": Text, "/HOME/A": Tool, "moved ~/a": Code, "moved /home/a": Path,
 	} {
 		value := "~/a"
 		def := define(&value, "name", "")
 		def.ExpandHome()
-		if def.Relocate(func(text string) string { return "moved " + text }); value != want {
+		if def.Relocate(func(text string) string { return "moved " + text }, strings.ToUpper); value != want {
 			t.Errorf("got %q, want %q", value, want)
 		}
 	}
@@ -56,8 +56,8 @@ func TestOnlyPathsAreExpandedAndRelocated(t *testing.T) {
 func TestRelocatingLeavesSharedValuesAlone(t *testing.T) {
 	words, variables := []string{"a"}, map[string]json.RawMessage{"x": []byte(`"a"`)}
 	movedWords, movedVariables := words, variables
-	Words(&movedWords, "words", "").Relocate(strings.ToUpper)
-	JSONVariables(&movedVariables, "variables", "").Relocate(strings.ToUpper)
+	Words(&movedWords, "words", "").Relocate(strings.ToUpper, nil)
+	JSONVariables(&movedVariables, "variables", "").Relocate(strings.ToUpper, nil)
 	if got := fmt.Sprintf("%s %s %s %s", words, movedWords, variables["x"], movedVariables["x"]); got != `[a] [A] "a" "A"` {
 		t.Error(got)
 	}

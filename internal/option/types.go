@@ -42,7 +42,9 @@ func Path(field *string, name, help string) Def {
 }
 
 // Tool defines the path of a program that is the same for every revision.
-func Tool(field *string, name, help string) Def { return Text(field, name, help).holding(expanded) }
+func Tool(field *string, name, help string) Def {
+	return Text(field, name, help).holding(expanded | shared)
+}
 
 // List defines strings, one for each use of the flag.
 func List(field *[]string, name, help string) Def {

@@ -24,7 +24,9 @@ type Plan struct {
 	Share []string
 	// Limits are those of the tasks that have none of their own.
 	Limits []diff.Limit
-	Tasks  []*Task
+	// Jobs is how many cases may be counted at once, or 0 if the file does not say.
+	Jobs  int
+	Tasks []*Task
 
 	// Selection is the argument of Select, and unselected holds the tasks that it took out.
 	Selection  Selection

@@ -50,13 +50,13 @@ func (t *Target) NewResult(about target.Description) *result.Result {
 	return r
 }
 
-// Relocated returns a copy of the target with the same names, and its paths passed through translate.
-func (t Target) Relocated(translate func(string) string) Target {
+// Relocated returns a copy of the target with the same names, and its paths rewritten as by Def.Relocate.
+func (t Target) Relocated(translate, anchor func(string) string) Target {
 	spec := reflect.New(reflect.TypeOf(t.Spec).Elem())
 	spec.Elem().Set(reflect.ValueOf(t.Spec).Elem())
 	t.name, t.Spec = t.Spec.Name(), spec.Interface().(target.Spec)
 	for _, def := range t.Spec.Options() {
-		def.Relocate(translate)
+		def.Relocate(translate, anchor)
 	}
 	return t
 }

@@ -35,6 +35,8 @@ type Task struct {
 	// what the task's cases write becomes a part of that state instead.
 	State      *worktree.State
 	KeepsFiles bool
+	// IsOldSide says that the results serve only to be compared with those in Counting.Like.
+	IsOldSide bool
 
 	// Definition is the text of all its keys, which tells whether a revision changed the task.
 	Definition string

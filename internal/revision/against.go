@@ -74,6 +74,7 @@ func (m *Measurer) Against(ctx context.Context, rev string, opts diff.Options) (
 	for _, r := range sides.New {
 		r.AddWarnings(slices.Concat(newer.warnings, older.warnings, older.lostLimits(newer.taskOf[r]))...)
 	}
+	older.isOldSide = true
 	sides.add(&sides.Old, p, p.Tasks, older.measure(ctx, unchecked(p.Tasks), current))
 	removed := older.removedTasks()
 	sides.add(&sides.Old, p, removed, older.run(ctx, unchecked(removed), nil))

@@ -17,7 +17,7 @@ func (rev *revision) run(ctx context.Context, tasks []*plan.Task, like [][]*resu
 	for i, task := range tasks {
 		isFirst := like == nil || like[i] == nil // one revision is enough to show which code a task runs
 		if moved[i] = relocate(ctx, rev.site, task, isFirst); !isFirst {
-			moved[i].Counting.Like = like[i]
+			moved[i].Counting.Like, moved[i].IsOldSide = like[i], rev.isOldSide
 			if !task.Count && len(like[i]) == 1 && like[i][0].Number > 1 {
 				moved[i].Number = like[i][0].Number
 			}

@@ -25,7 +25,7 @@ func relocate(ctx context.Context, tree *target.Tree, task *plan.Task, audit boo
 	}
 	moved.Env, moved.Targets = slices.Concat(user, translateSettings(tree.Tree, task.Env)), nil
 	for _, t := range task.Targets {
-		t = t.Relocated(tree.Translate)
+		t = t.Relocated(tree.Translate, func(tool string) string { return anchor(tree, tool) })
 		var warnings []result.Warning
 		if follower, ok := t.Spec.(target.Follower); ok {
 			moved.Env, warnings = follower.Follow(ctx, tree, moved.Env)
@@ -38,6 +38,18 @@ func relocate(ctx context.Context, tree *target.Tree, task *plan.Task, audit boo
 		moved.Targets = append(moved.Targets, t)
 	}
 	return moved
+}
+
+// anchor returns the user's own path for a relative one that leads out of the repository, where the
+// temporary tree has nothing. Other paths stay, as a revision may build its own tool.
+func anchor(tree *target.Tree, tool string) string {
+	below, err := filepath.Rel(tree.Root, filepath.Join(tree.Dir, tool))
+	if err != nil || filepath.IsAbs(tool) || filepath.IsLocal(below) {
+		return tool
+	} else if _, err := os.Stat(filepath.Join(tree.Root, below)); err == nil {
+		return tool
+	}
+	return filepath.Join(tree.Repo.Root, below)
 }
 
 func translateAll(tree *worktree.Tree, texts []string) []string {

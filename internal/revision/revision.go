@@ -71,6 +71,8 @@ type revision struct {
 	name, id string
 	// keep says that its files are set aside, not removed, when another revision takes the tree.
 	keep bool
+	// isOldSide says that it is only compared with the working tree.
+	isOldSide bool
 	// state is the tree as it was built, with what earlier stages have written since.
 	state *worktree.State
 	// taskOf holds the task that gave each result.

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -43,18 +44,20 @@ func (r *Runner) recount(ctx context.Context, recounts []Recount, prefix string,
 	defer r.jobs.Release(1)
 	r.divide(ctx, len(recounts), func(i int) {
 		m := measurement{Runner: r, task: recounts[i].Task, prefix: prefix}
-		results := slices.Collect(maps.Keys(recounts[i].Layouts))
+		missed := slices.Collect(maps.Keys(recounts[i].Layouts))
 		err := m.withCounter(ctx, func(counter *counting.Counter, subjects []subject) {
-			m.divide(ctx, len(results), func(j int) {
-				earlier := results[j]
-				err := errors.New("the case could not be prepared again")
-				if at := slices.IndexFunc(subjects, func(s subject) bool { return s.gave(earlier) }); at >= 0 {
-					err = add(counter, ctx, subjects[at].Case, earlier, recounts[i].Layouts[earlier])
+			var again []subject // in the order of the cases, as neighbours may share a process
+			for _, s := range subjects {
+				if at := slices.IndexFunc(missed, s.gave); at >= 0 {
+					again, missed = append(again, subject{s.Case, s.target, missed[at]}), slices.Delete(missed, at, at+1)
 				}
-				warn(err, earlier)
+			}
+			m.divide(ctx, len(again), func(j int) {
+				s := again[j]
+				m.narrate(ctx, again, j, func() { warn(add(counter, ctx, s.Case, s.result, recounts[i].Layouts[s.result]), s.result) })
 			})
 		})
-		warn(err, results...)
+		warn(cmp.Or(err, errors.New("the case could not be prepared again")), missed...)
 	})
 }
 

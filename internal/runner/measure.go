@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/govgrind/govgrind/internal/counting"
 	"github.com/govgrind/govgrind/internal/hook"
@@ -106,6 +105,7 @@ func (m measurement) withCounter(ctx context.Context, use func(*counting.Counter
 	if err != nil {
 		return err
 	}
+	counter.FramesIfChanged = m.task.IsOldSide
 	var subjects []subject
 	if err = m.guard(func() error { subjects = m.prepare(ctx, ws); return nil }); err == nil {
 		use(counter, subjects)
@@ -118,11 +118,7 @@ func (m measurement) count(ctx context.Context) (counted []subject, err error) {
 	err = m.withCounter(ctx, func(counter *counting.Counter, subjects []subject) {
 		m.divide(ctx, len(subjects), func(i int) {
 			if s := subjects[i]; s.Case != nil {
-				start := time.Now()
-				m.progress(step("counting", subjects, i))
-				if counter.Count(ctx, s.Case, s.result); s.target.Kind.Benchmarks && len(subjects) > 1 && ctx.Err() == nil {
-					m.tell(m.Log, fmt.Sprintf("%s%s (%.1fs)", m.prefix, step("counted", subjects, i), time.Since(start).Seconds()))
-				}
+				m.narrate(ctx, subjects, i, func() { counter.Count(ctx, s.Case, s.result) })
 			}
 		})
 		for _, s := range subjects {
@@ -233,12 +229,4 @@ func (m measurement) newResult(t *plan.Target, about target.Description) *result
 	r.Threads, r.Stage, r.Params = max(m.task.Threads, 1), m.task.Stage, m.task.Params
 	r.InSet = m.task.Name != "" || t.Kind.Benchmarks || about.Name != ""
 	return r
-}
-
-// step describes the work on one of the subjects, for Progress.
-func step(verb string, subjects []subject, i int) string {
-	if len(subjects) == 1 {
-		return verb + " " + subjects[i].result.Name
-	}
-	return fmt.Sprintf("%s %d/%d: %s", verb, i+1, len(subjects), subjects[i].result.Name)
 }

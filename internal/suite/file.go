@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -152,8 +153,22 @@ func parse(p *plan.Plan, text []byte, kinds target.Kinds) error {
 func suiteOptions(p *plan.Plan) []option.Def {
 	return []option.Def{
 		option.Script(&p.Build.Args, "build"), option.Duration(&p.Build.Timeout, "build-timeout", ""),
-		option.Paths(&p.Share, "share", ""), limitOption(&p.Limits),
+		option.Paths(&p.Share, "share", ""), limitOption(&p.Limits), jobsOption(&p.Jobs),
 	}
+}
+
+// mostAutomaticJobs bounds the memory of jobs = "auto": a job may take half a gigabyte.
+const mostAutomaticJobs = 8
+
+func jobsOption(jobs *int) option.Def {
+	return option.New(jobs, "jobs", "", "", func(value any, _ option.Params) (int, error) {
+		if n, isNumber := value.(int64); isNumber && 1 <= n && n <= mostCases {
+			return int(n), nil
+		} else if value == "auto" {
+			return min(runtime.GOMAXPROCS(0), mostAutomaticJobs), nil
+		}
+		return 0, errors.New(`must be a whole number from 1, or "auto"`)
+	})
 }
 
 // readTop reads the suite's own keys, and returns the others: the defaults of all cases.

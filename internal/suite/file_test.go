@@ -194,6 +194,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		ok + "max-delta = 1":                           ":3: max-delta goes with check",
 		ok + "measure = ['speed']":                     ":3: measure must list",
 		ok + "timeout = 600":                           ":3: timeout must be a positive duration",
+		"jobs = 0\n" + ok:                              `:1: jobs must be a whole number from 1, or "auto"`,
 		ok + "threads = 0":                             ":3: threads must be a whole number, at least 1",
 		ok + "limit = ['lots']":                        `:3: limit is wrong: "lots" is not a limit`,
 		ok + "params = { n = [] }":                     ":3: the parameter n must list",

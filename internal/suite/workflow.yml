@@ -21,7 +21,7 @@ jobs:
           go -C "$RUNNER_TEMP/govgrind" install ./cmd/govgrind
       - name: Measure
         id: measure
-        run: govgrind suite --against HEAD^ --jobs 2 --markdown > "$RUNNER_TEMP/report.md"
+        run: govgrind suite --against HEAD^ --markdown > "$RUNNER_TEMP/report.md"
       - name: Summarise
         if: ${{ !cancelled() && steps.measure.outcome != 'skipped' }}
         run: cat "$RUNNER_TEMP/report.md" >> "$GITHUB_STEP_SUMMARY"

@@ -48,6 +48,16 @@ type Prober interface {
 	Probe(ctx context.Context) (number int64, err error)
 }
 
+// A Starter is a Case that shares a process with other cases. The start of that process is slow, and must
+// not use up the time of whichever case comes first.
+type Starter interface {
+	// Start waits until the case can be counted in the ways that are needed. Call release when that is done.
+	Start(ctx context.Context, needs Needs) (release func(), err error)
+}
+
+// Needs says whether Count will be called, and whether CountFrames will.
+type Needs struct{ Count, Frames bool }
+
 // A Sampler is a Case whose loop belongs to a framework, so that each timed run takes a process of its
 // own. Its Native is not called.
 type Sampler interface {
@@ -115,6 +125,9 @@ type Job struct {
 	Layout int
 	// Shape is that of the Recording from which the baseline will be subtracted.
 	Shape string
+	// Expected, if not 0, is how many instructions another process recorded for the same case and number.
+	// A count that agrees needs no second run to show that it repeats.
+	Expected int64
 }
 
 // OtherNumber returns the warning that a framework did not allow the user's number of iterations.

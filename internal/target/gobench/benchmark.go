@@ -41,7 +41,7 @@ func (b *benchmark) Count(ctx context.Context, job target.Job) (*target.Recordin
 	}
 	rec := &target.Recording{Allocations: &m.allocations, Warnings: m.warnings}
 	doubt := b.whyInexact(m.profile)
-	if doubt == "" && job.Layout == 0 {
+	if doubt == "" && job.Layout == 0 && m.profile.total() != job.Expected {
 		if doubt, err = b.confirm(ctx, job.Number, m.profile.total()); err != nil {
 			return nil, err
 		}

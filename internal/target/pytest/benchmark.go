@@ -32,9 +32,10 @@ const longTest = 25 * time.Millisecond
 type benchmark struct {
 	*session
 	entry
+	file *file
 
-	mu        sync.Mutex
-	rehearsal *rehearsal
+	rehearsing sync.Mutex
+	rehearsal  *rehearsal
 	// probed is the count that Probe went on to make, until a Job takes it.
 	probed atomic.Pointer[target.Recording]
 }
@@ -73,18 +74,18 @@ func (b *benchmark) Native(context.Context) (*exec.Cmd, error) {
 	if err := errors.Join(b.unfit(), err); err != nil {
 		return nil, err
 	}
-	return b.py.Command(append([]string{module, name}, b.arguments("--rootdir", b.Root, b.File)...)...), nil
+	return b.py.Command(append([]string{module, name}, b.fileArguments(b.File)...)...), nil
 }
 
 // rehearse finds a failure or a skip at once, and compiles the modules that the test imports:
 // whether bytecode exists would otherwise move the counts.
 func (b *benchmark) rehearse(ctx context.Context) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	b.rehearsing.Lock()
+	defer b.rehearsing.Unlock()
 	if err := b.unfit(); err != nil || b.rehearsal != nil {
 		return err
 	}
-	reply, err := b.run(ctx, python.Native, python.Request{}, "rehearse", b.ID)
+	reply, err := run(ctx, b.native, python.Native, python.Request{}, "rehearse", b.ID)
 	if err != nil {
 		return err
 	}
@@ -167,7 +168,7 @@ func (b *benchmark) record(ctx context.Context, job target.Job, first python.Ste
 	if job.Baseline {
 		fields = []string{"empty", job.Shape}
 	}
-	reply, err := b.run(ctx, python.Plain, python.Request{Step: first, Next: next, Layout: job.Layout}, fields...)
+	reply, err := run(ctx, b.file.service, python.Plain, python.Request{Step: first, Next: next, Layout: job.Layout}, fields...)
 	if err != nil {
 		return nil, err
 	}
@@ -182,7 +183,8 @@ func (b *benchmark) CountFrames(ctx context.Context, number int64, events []stri
 	if err := b.rehearse(ctx); err != nil {
 		return nil, err
 	}
-	reply, err := b.run(ctx, python.Framed, python.Request{Step: b.allowed(number), Frames: events}, b.countFields()...)
+	request := python.Request{Step: b.allowed(number), Frames: events}
+	reply, err := run(ctx, b.file.service, python.Framed, request, b.countFields()...)
 	if err != nil {
 		return nil, err
 	}

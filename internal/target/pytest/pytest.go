@@ -1,9 +1,8 @@
 // Package pytest measures unmodified benchmarks that were written for pytest-benchmark or
 // pytest-codspeed.
 //
-// Pytest collects the tests once for each way of running them: natively, under callgrind, and under
-// callgrind by Python's own functions. A plug-in (harness) then supplies the benchmark fixture, and
-// runs each request in a fork of that process.
+// Pytest collects all the tests natively, and then each file of benchmarks under callgrind (file.go).
+// A plug-in (harness) supplies the benchmark fixture, and runs each request in a fork of those processes.
 package pytest
 
 import (
@@ -16,8 +15,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/govgrind/govgrind/internal/target"
 	"github.com/govgrind/govgrind/internal/target/python"
@@ -49,11 +47,15 @@ type Spec struct {
 // A session is the tests of a Spec, as pytest has collected them.
 type session struct {
 	Spec
-	ws      *target.Workspace
-	py      *python.Interpreter
-	service *python.Service
+	ws *target.Workspace
+	py *python.Interpreter
+	// native has collected all the tests.
+	native *python.Service
 	listing
 	warnings []result.Warning
+
+	mu    sync.Mutex
+	files map[string]*file
 }
 
 // A listing is what the plug-in says about the tests.
@@ -82,20 +84,20 @@ func (t Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case,
 	var cases []target.Case
 	for _, e := range s.Benchmarks {
 		if pattern.MatchString(e.ID) && t.holds(e.ID) || e.Error != "" {
-			cases = append(cases, &benchmark{session: s, entry: e})
+			in, err := s.file(e.File)
+			if err != nil {
+				return nil, err
+			}
+			cases = append(cases, &benchmark{session: s, entry: e, file: in})
 		}
 	}
 	if len(cases) == 0 {
 		return nil, s.noMatch()
 	}
-	if ws.Valgrind != nil {
-		err = s.startCounters(ctx)
-	}
-	return cases, err
+	return cases, nil
 }
 
-// holds reports whether a test of the collected file or folder is at the Spec's path. For a node id,
-// pytest collects the whole file all the same, so that a benchmark has the same heap alone as among the others.
+// holds reports whether a test of the collected file or folder is at the Spec's path.
 func (t Spec) holds(id string) bool {
 	_, wanted, isNode := strings.Cut(t.Path, "::")
 	_, name, _ := strings.Cut(id, "::")
@@ -103,11 +105,11 @@ func (t Spec) holds(id string) bool {
 }
 
 func (t Spec) collect(ctx context.Context, ws *target.Workspace) (_ *session, err error) {
-	file, _, _ := strings.Cut(t.Name(), "::")
-	if _, err := os.Stat(ws.Path(file)); err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", file, errors.Unwrap(err))
+	path, _, _ := strings.Cut(t.Name(), "::")
+	if _, err := os.Stat(ws.Path(path)); err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 	}
-	s := &session{Spec: t, ws: ws}
+	s := &session{Spec: t, ws: ws, files: map[string]*file{}}
 	if s.py, err = python.Find(ctx, ws, t.Interpreter); err != nil {
 		return nil, err
 	}
@@ -116,13 +118,13 @@ func (t Spec) collect(ctx context.Context, ws *target.Workspace) (_ *session, er
 	if _, err := target.Shared(ws, key{s.py}, func() (bool, error) { return true, s.py.AddModules(modules) }); err != nil {
 		return nil, err
 	}
-	if s.service, err = s.py.NewService(nil, module, s.arguments(file)...); err != nil {
+	if s.native, err = s.py.NewService(nil, module, s.arguments(path)...); err != nil {
 		return nil, err
 	}
 	ws.Progress("collecting " + t.Name())
 	ctx, cancel := ws.Bounded(ctx)
 	defer cancel()
-	reply, err := s.run(ctx, python.Native, python.Request{}, "list")
+	reply, err := run(ctx, s.native, python.Native, python.Request{}, "list")
 	if err != nil {
 		return nil, err
 	}
@@ -136,27 +138,10 @@ func (s *session) arguments(pytestArgs ...string) []string {
 	return slices.Concat([]string{s.py.SearchPath(), s.ws.Temp}, s.Args, pytestArgs)
 }
 
-// startCounters waits for pytest to start under callgrind, which must not use up a benchmark's time.
-func (s *session) startCounters(ctx context.Context) error {
-	s.ws.Progress("starting pytest under valgrind")
-	ctx, cancel := context.WithTimeoutCause(ctx, max(s.ws.Timeout, target.DefaultTimeout), s.ws.TimedOut())
-	defer cancel()
-	starting, ctx := errgroup.WithContext(ctx)
-	for mode, wanted := range map[python.Mode]bool{python.Plain: true, python.Framed: s.Frames} {
-		if wanted {
-			starting.Go(func() error {
-				_, err := s.run(ctx, mode, python.Request{}, "wait")
-				return err
-			})
-		}
-	}
-	return starting.Wait()
-}
-
 // run runs a request with the given fields, the first of which names an action of the plug-in.
-func (s *session) run(ctx context.Context, mode python.Mode, r python.Request, fields ...string) (*python.Reply, error) {
+func run(ctx context.Context, service *python.Service, mode python.Mode, r python.Request, fields ...string) (*python.Reply, error) {
 	r.Fields = fields
-	reply, err := s.service.Run(ctx, mode, r)
+	reply, err := service.Run(ctx, mode, r)
 	if stopped, ok := errors.AsType[*python.Stopped](err); ok && stopped.Output != "" {
 		return nil, fmt.Errorf("pytest did not get to run the tests:\n%s", stopped.Output)
 	}

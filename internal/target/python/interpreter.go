@@ -193,7 +193,7 @@ func (py *Interpreter) files() []*os.File { return []*os.File{nil, nil, py.share
 // Close stops the servers.
 func (py *Interpreter) Close() error {
 	for _, service := range py.services {
-		service.stop()
+		service.Stop()
 	}
 	return errors.Join(py.shared.Close(), py.here.Close())
 }

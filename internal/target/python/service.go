@@ -116,10 +116,14 @@ func (s *Service) start(mode Mode) (_ *server, err error) {
 	return started, err
 }
 
-func (s *Service) stop() {
+// Stop ends the servers. A later request starts them again.
+func (s *Service) Stop() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	var stopping sync.WaitGroup
 	for _, server := range s.servers {
 		stopping.Go(server.Stop)
 	}
 	stopping.Wait()
+	clear(s.servers)
 }
