@@ -137,6 +137,7 @@ linters:
             - { pkg: github.com/govgrind/govgrind/result$ }
             - { pkg: github.com/govgrind/govgrind/internal/git$ }
             - { pkg: github.com/govgrind/govgrind/internal/work$ }
+            - { pkg: github.com/govgrind/govgrind/internal/inlined$ }
         layer-11:
           files:
             - "$all"
@@ -144,7 +145,7 @@ linters:
             - "!**/{testenv,gittest}/*.go"
             - "!**/{cmd/govgrind,timer,tools/*,cli,revision,report,annotate,web,asm,runner,suite,source,export,plan}/*.go"
             - "!**/{history,cases,target/*,counting,hook,diff,native,monitor,baseline,events,scale,stack,callgraph,lines}/*.go"
-            - "!**/{target,layout,valgrind,preload,worktree,harness,option,textfmt,result,git,work}/*.go"
+            - "!**/{target,layout,valgrind,preload,worktree,harness,option,textfmt,result,git,work,inlined}/*.go"
           deny:
             - { pkg: github.com/govgrind/govgrind/callgrind$ }
             - { pkg: github.com/govgrind/govgrind/cycles$ }

@@ -47,17 +47,23 @@ func (c *Comparison) compareLines(older, newer *result.Result, scaling scale.Sca
 			return err
 		}
 	}
-	profiles[oldSide], profiles[newSide] = Match(profiles[oldSide], profiles[newSide], opts.Renames...)
-	sides := [2]lines.Side{
-		{Profile: profiles[oldSide], Source: opts.OldSource, Factor: scaling.Factors[oldSide]},
-		{Profile: profiles[newSide], Source: opts.NewSource, Factor: scaling.Factors[newSide]},
+	matched := func() [2]lines.Side {
+		before, after := Match(profiles[oldSide], profiles[newSide], opts.Renames...)
+		return [2]lines.Side{
+			{Profile: before, Source: opts.OldSource, Factor: scaling.Factors[oldSide]},
+			{Profile: after, Source: opts.NewSource, Factor: scaling.Factors[newSide]},
+		}
 	}
 	if opts.Lines {
-		c.listLines(lines.Compare(sides, []string{c.Event}, func(f callgrind.Function) bool { return !opts.Denoise || !f.IsNoise() }))
+		counts := func(f callgrind.Function) bool { return !opts.Denoise || !f.IsNoise() }
+		c.listLines(lines.Compare(matched(), []string{c.Event}, counts))
 	}
-	if grew {
-		c.findCauses(sides)
+	if !grew {
+		return nil
+	} else if err := addInlined([2]*result.Result{older, newer}, profiles, opts.Gross); err != nil {
+		return err
 	}
+	c.findCauses(matched())
 	return nil
 }
 
@@ -94,7 +100,7 @@ func (c *Comparison) listLines(changes *lines.Changes) {
 }
 
 // findCauses chooses the project's lines that grew most. A line answers for its calls to code outside the
-// project, which has no line to show. An edited line answers for all its calls.
+// project, inlined or not, which has no line to show. An edited line answers for all its calls.
 func (c *Comparison) findCauses(sides [2]lines.Side) {
 	event, growth := c.growth()
 	onlyLayout := make(map[callgrind.Function]bool)
@@ -115,8 +121,8 @@ func (c *Comparison) findCauses(sides [2]lines.Side) {
 		}
 	}
 	if 0 < explained && 2*explained < growth {
-		c.warn("no-causes", "no source lines are named, since most of the growth lies in code that was inlined "+
-			"from outside the project, or that has no lines")
+		c.warn("no-causes", "no source lines are named, since most of the growth lies in code that has no "+
+			"line of the project's: build with full debug information, and measure both sides with this release")
 		c.Causes = nil
 	}
 	// What fell is kept too, since a rewritten line is one that was removed and one that was added.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govgrind/govgrind/internal/inlined"
 	"github.com/govgrind/govgrind/internal/proc"
 )
 
@@ -33,7 +34,8 @@ type Run struct {
 	// Dir receives the dumps and the logs.
 	Dir string
 
-	program Program
+	program   Program
+	debugInfo *inlined.DebugInfo
 	// activity is set once the run has been followed.
 	activity *Activity
 }
@@ -60,7 +62,7 @@ func (t *Tool) NewRun(temp string, program Program) (*Run, error) {
 	program.Env = t.withLib(program.Env)
 	cmd := exec.Command(t.Path, append(flags, program.Args...)...)
 	cmd.Env, cmd.Dir = padded(program), program.Dir
-	return &Run{Cmd: cmd, Dir: dir, program: program}, nil
+	return &Run{Cmd: cmd, Dir: dir, program: program, debugInfo: t.debugInfo}, nil
 }
 
 // padded gives the arguments and the environment together a constant size, since their size

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govgrind/govgrind/internal/inlined"
 	"github.com/govgrind/govgrind/internal/proc"
 )
 
@@ -49,6 +50,8 @@ type Tool struct {
 
 	// lib is the VALGRIND_LIB under which Version was asked for, and so that of every run.
 	lib string
+	// debugInfo is shared by all runs.
+	debugInfo *inlined.DebugInfo
 }
 
 // LibVariable names the folder from which valgrind's launcher takes the tool that it runs.
@@ -63,7 +66,7 @@ func Find(ctx context.Context, opts Options) (*Tool, error) {
 	if err != nil {
 		return nil, err
 	}
-	tool := &Tool{Path: path, lib: cmp.Or(opts.Lib, os.Getenv(LibVariable))}
+	tool := &Tool{Path: path, lib: cmp.Or(opts.Lib, os.Getenv(LibVariable)), debugInfo: new(inlined.DebugInfo)}
 	ask := exec.Command(path, "--tool=callgrind", "--command-line-only=yes", "--version")
 	ask.Env = tool.withLib(os.Environ())
 	out, err := proc.Output(ctx, ask)

@@ -59,6 +59,11 @@ func (b *benchmark) Count(ctx context.Context, job target.Job) (*target.Recordin
 			result.Warningf("no-call-graph", "there are no inclusive counts and no call graph: %s", reason))
 	}
 	rec.Shape = shapeOf(m, job.Number, !rec.ExclusiveOnly).String()
+	if job.Layout == 0 { // the other layouts give only ranges
+		if m.profile.inlined, err = b.bookInlined(ctx, m.profile); err != nil {
+			return nil, fmt.Errorf("cannot find where code was inlined: %w", err)
+		}
+	}
 	file, err := result.NewFile(m.profile.write)
 	rec.Files = []result.File{file}
 	return rec, err

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/inlined"
 	"github.com/govgrind/govgrind/internal/work"
 )
 
@@ -36,6 +37,8 @@ type profile struct {
 	records   []record
 	// binary is the program that ran, if the records' addresses lead to their code in it.
 	binary string
+	// inlined is what package inlined has booked, if anything.
+	inlined *callgrind.Profile
 }
 
 // A node is a function at one recursion level and with one chain of callers.
@@ -165,7 +168,7 @@ func (p *profile) write(w io.Writer) error {
 	code := work.KeepInstructions(graph, map[string]string{own.Object: p.binary}, func(f callgrind.Function) bool {
 		return path.Dir(f.File) == path.Dir(own.File)
 	})
-	return cmp.Or(callgrind.Write(w, graph), code.Write(w))
+	return cmp.Or(callgrind.Write(w, graph), code.Write(w), inlined.Write(w, p.inlined))
 }
 
 // graph returns the records as nodes, with lines and calls in the records' order, and each node's index.

@@ -89,6 +89,17 @@ func GovgrindOffset(fn any) uintptr {
 	return *(*uintptr)(efaceOf(&fn).data) - firstmoduledata.text
 }
 
+// GovgrindInlinedAt visits the calls, nearest first, through which the instruction at an offset was inlined.
+func GovgrindInlinedAt(offset uintptr, visit func(file string, line int)) {
+	pc := firstmoduledata.text + offset
+	if f := findfunc(pc); f.valid() {
+		unwinder, frame := newInlineUnwinder(f, pc)
+		for frame = unwinder.next(frame); frame.valid(); frame = unwinder.next(frame) {
+			visit(unwinder.fileLine(frame))
+		}
+	}
+}
+
 // GovgrindReseed makes the random numbers that follow independent of how many were drawn before.
 func GovgrindReseed(seed byte) {
 	lock(&globalRand.lock)

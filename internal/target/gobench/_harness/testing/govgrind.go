@@ -7,6 +7,7 @@
 //	time NAME   serve requests to time the benchmark
 //	count NAME  serve requests to count the benchmark
 //	empty LOOP  serve requests to count an empty loop of that kind
+//	inlined     say where the instructions named on descriptor 3 were inlined
 
 package testing
 
