@@ -1,10 +1,12 @@
 // Benchmarks measures govgrind beside its peers and rewrites docs/benchmarks.md. Run it from the
-// project's root, on a quiet machine. Given files of go test's output, it only rewrites the page.
+// project's root, on a quiet machine. Given files of go test's output, it measures nothing, and
+// rewrites the sections whose figures they hold.
 package main
 
 import (
 	"bytes"
 	_ "embed"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -96,15 +98,44 @@ func parse(output io.Reader) (all figures, cpu string) {
 	return all, cpu
 }
 
+var errNoFigure = errors.New("a figure is missing")
+
 func (f figures) get(name, unit string) (float64, error) {
 	value, ok := f[[2]string{name, unit}]
 	if !ok {
-		return 0, fmt.Errorf("benchmark %s reported no %s", name, unit)
+		return 0, fmt.Errorf("%w: benchmark %s reported no %s", errNoFigure, name, unit)
 	}
 	return value, nil
 }
 
 func rewrite(all figures, cpu string) error {
+	const path, heading = "docs/benchmarks.md", "\n## "
+	present, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	kept := map[string]string{}
+	for section := range strings.SplitSeq(string(present), heading) {
+		title, _, _ := strings.Cut(section, "\n")
+		kept[title] = section
+	}
+	sections := strings.Split(page, heading)
+	for i, section := range sections {
+		title, _, _ := strings.Cut(section, "\n")
+		if sections[i], err = fill(section, all, cpu); errors.Is(err, errNoFigure) && kept[title] != "" {
+			log.Printf("%q stays as it is: %v", title, errors.Unwrap(errors.Unwrap(err)))
+			sections[i] = kept[title]
+		} else if err != nil {
+			return err
+		}
+	}
+	return atomicfile.Write(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, strings.Join(sections, heading))
+		return err
+	})
+}
+
+func fill(section string, all figures, cpu string) (string, error) {
 	parsed, err := template.New("page").Funcs(template.FuncMap{
 		"get":     all.get,
 		"version": version,
@@ -113,13 +144,13 @@ func rewrite(all figures, cpu string) error {
 		"over":    func(a, b float64) float64 { return a / b },
 		"change":  func(a, b float64) float64 { return 100 * (a - b) / b },
 		"places":  func(places int, x float64) string { return textfmt.Decimal(x, places) },
-	}).Parse(page)
+	}).Parse(section)
 	if err != nil {
-		return err
+		return "", err
 	}
-	return atomicfile.Write("docs/benchmarks.md", func(w io.Writer) error {
-		return parsed.Execute(w, map[string]any{"CPU": cpu, "Cores": runtime.NumCPU(), "Go": runtime.Version()})
-	})
+	var filled strings.Builder
+	err = parsed.Execute(&filled, map[string]any{"CPU": cpu, "Cores": runtime.NumCPU(), "Go": runtime.Version()})
+	return filled.String(), err
 }
 
 // version returns the last word that a command prints.

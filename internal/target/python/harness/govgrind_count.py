@@ -11,7 +11,7 @@ from govgrind_frames import Frames
 from govgrind_layout import disturb
 from govgrind_loop import Loop, empty_loop
 from govgrind_machine import symbol
-from govgrind_meter import CALL, CALL_COLLECTOR, STACK_SHIFT, Meter
+from govgrind_meter import CALL, CALL_COLLECTOR, STACK_SHIFT, START, STOP, Meter
 from govgrind_request import Request, leave
 from govgrind_server import has_children, serve
 
@@ -94,8 +94,8 @@ def count_case(case: Case, after_import: Hooks, meter: Meter, frames: Frames | N
         case.reply("threads", "yes")
 
 
-def preload(search_path: str) -> None:
-    """Imports the modules that every child would otherwise import for itself."""
+def preload(search_path: str) -> bool:
+    """Imports the modules that every child would otherwise import for itself, and reports whether there are any."""
     names = posix.environ.get(b"GOVGRIND_PRELOAD")
     if names:
         own_path = sys.path[:]
@@ -105,6 +105,7 @@ def preload(search_path: str) -> None:
         sys.path[:] = own_path
         gc.collect()
         gc.freeze()  # so that a child's collections need not visit them
+    return bool(names)
 
 
 def main(after_import: Hooks) -> None:
@@ -120,8 +121,11 @@ def main(after_import: Hooks) -> None:
         leave(0)
 
     mode, search_path = sys.argv[3:]
-    preload(search_path)
+    preloaded = preload(search_path)
     meter = Meter()
+    if preloaded:  # valgrind drops its translations of all those imports once, here, and not in each child
+        meter.send(START)
+        meter.send(STOP)
     frames = prepare_frames(mode, meter)
     empty_loop("", (bool, bool)).run(1)  # valgrind translates the compiler once, here, and not in each child
     gc.collect()
