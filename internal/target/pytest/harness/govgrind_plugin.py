@@ -155,9 +155,9 @@ class Plugin:
         with open(os.devnull, "wb") as file:
             os.dup2(file.fileno(), 1)
             os.dup2(file.fileno(), 2)
-        if not takes_fixture(item) and type(item).__name__ == "TestCaseFunction":  # unittest's way of calling it
+        if not takes_fixture(item):
             runtest = item.runtest
-            item.runtest = lambda: self.measure(Subject(runtest))
+            item.runtest = lambda: self.measure(Subject(runtest)) if has_runner(item) else runtest()
         started = time.process_time()
         item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
         if self.action == self.rehearse:
@@ -179,8 +179,6 @@ class Plugin:
             if not iscoroutinefunction(item.obj) or has_runner(item):
                 return None
             synchronous(item.obj)(**arguments)
-        elif iscoroutinefunction(item.obj) and has_runner(item):
-            self.measure(Subject(lambda: item.ihook.pytest_pyfunc_call(pyfuncitem=item)))
         else:
             self.measure(Subject(item.obj, kwargs=arguments))
         return True
@@ -252,6 +250,10 @@ class Plugin:
 
 
 def has_runner(item: Any) -> bool:
-    """Reports whether the plug-in of anyio, trio or aiohttp runs this coroutine, in its fixtures' event loop."""
+    """Reports whether unittest calls this test, or the plug-in of anyio, trio or aiohttp does, in its event loop."""
+    if type(item).__name__ == "TestCaseFunction":
+        return True
+    if not iscoroutinefunction(item.obj):
+        return False
     aiohttp = "loop" in item.funcargs and item.config.pluginmanager.has_plugin("aiohttp.pytest_plugin")
     return bool(aiohttp or "anyio_backend" in item.funcargs or item.get_closest_marker("trio"))
