@@ -81,6 +81,8 @@ func (t Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case,
 	if err != nil {
 		return nil, err
 	}
+	// Pytest may go to and fro between files for the sake of a fixture, and each change would start it anew.
+	slices.SortStableFunc(s.Benchmarks, func(a, b entry) int { return strings.Compare(fileOf(a.ID), fileOf(b.ID)) })
 	var cases []target.Case
 	for _, e := range s.Benchmarks {
 		if pattern.MatchString(e.ID) && t.holds(e.ID) || e.Error != "" {
@@ -97,6 +99,11 @@ func (t Spec) Prepare(ctx context.Context, ws *target.Workspace) ([]target.Case,
 	return cases, nil
 }
 
+func fileOf(nodeID string) string {
+	file, _, _ := strings.Cut(nodeID, "::")
+	return file
+}
+
 // holds reports whether a test of the collected file or folder is at the Spec's path.
 func (t Spec) holds(id string) bool {
 	_, wanted, isNode := strings.Cut(t.Path, "::")
@@ -105,7 +112,7 @@ func (t Spec) holds(id string) bool {
 }
 
 func (t Spec) collect(ctx context.Context, ws *target.Workspace) (_ *session, err error) {
-	path, _, _ := strings.Cut(t.Name(), "::")
+	path := fileOf(t.Name())
 	if _, err := os.Stat(ws.Path(path)); err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 	}
