@@ -49,8 +49,8 @@ type Dump struct {
 	// Trim, if the caller sets it, removes lines and calls from the profile that Load has read.
 	Trim func(*callgrind.Profile)
 
-	order     int
-	debugInfo *inlined.DebugInfo
+	order int
+	run   *Run
 }
 
 // Dumps lists the run's files so far, by process and in the order in which they were written.
@@ -64,7 +64,7 @@ func (r *Run) Dumps() ([]Dump, error) {
 		if rest, ok := strings.CutPrefix(entry.Name(), dumpPrefix); ok {
 			// The name is PID for the last dump, else PID.PART, to which KeepDumps adds a serial number.
 			fields := strings.Split(rest, ".")
-			dump := Dump{Path: filepath.Join(r.Dir, entry.Name()), order: math.MaxInt, debugInfo: r.debugInfo}
+			dump := Dump{Path: filepath.Join(r.Dir, entry.Name()), order: math.MaxInt, run: r}
 			dump.PID, _ = strconv.Atoi(fields[0])
 			if len(fields) > 1 {
 				dump.order, _ = strconv.Atoi(fields[len(fields)-1])
@@ -125,16 +125,24 @@ func (d Dump) Load(edit Editor) (result.File, error) {
 	}
 	work.Derive(p, paths)
 	// Debug information that cannot be read only leaves a regression without its lines, and a comparison says so.
-	booked, _ := inlined.Book(p, isUsersFile, func(object string, addresses []uint64) (map[uint64]inlined.Site, error) {
-		return d.debugInfo.Sites(cmp.Or(paths[object], object), addresses, isUsersFile)
+	booked, _ := inlined.Book(p, d.run.isUsersFile, func(object string, addresses []uint64) (map[uint64]inlined.Site, error) {
+		return d.run.debugInfo.Sites(cmp.Or(paths[object], object), addresses, isUsersFile)
 	})
 	code := work.KeepInstructions(p, paths, func(f callgrind.Function) bool {
 		// A harness renames the program that it has built from the user's statement.
-		return cmp.Or(paths[f.Object], f.Object) != f.Object || isUsersFile(f.File)
+		return cmp.Or(paths[f.Object], f.Object) != f.Object || d.run.isUsersFile(f.File)
 	})
 	return result.NewFile(func(w io.Writer) error {
 		return cmp.Or(callgrind.Write(w, p), code.Write(w), inlined.Write(w, booked))
 	})
+}
+
+// isUsersFile also takes the relative path that valgrind gives for some of clang's files.
+func (r *Run) isUsersFile(path string) bool {
+	if path != "" && !filepath.IsAbs(path) {
+		path = filepath.Join(r.program.Dir, path)
+	}
+	return isUsersFile(path)
 }
 
 // isUsersFile reports whether a source file is on this machine, and is neither the system's nor a package manager's.

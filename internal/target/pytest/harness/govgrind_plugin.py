@@ -6,6 +6,7 @@ import gc
 import json
 import os
 import sys
+import threading
 import time
 import traceback
 from inspect import iscoroutinefunction
@@ -146,9 +147,10 @@ class Plugin:
 
     def run(self, node_id: str) -> tuple[str, str]:
         """Runs a test. Returns "error" or "skip" with an explanation, or two empty strings."""
-        if node_id not in self.items:
+        # For a file outside its root folder that it collects alone, pytest leaves the path out of the id.
+        item = self.items.get(node_id) or self.items.get("::" + node_id.partition("::")[2])
+        if item is None:
             return "error", "pytest did not find this test when it collected again: its id must be the same each time"
-        item = self.items[node_id]
         pin_modules(self.after_import, self.request.threads)  # a fork seeds module random anew
         # Tests that run side by side must not share a folder, and the length of its name must not vary.
         self.config._tmp_path_factory._given_basetemp = Path(f"{self.temp}/test-{os.urandom(8).hex()}")
@@ -201,12 +203,18 @@ class Plugin:
 
     def start_count(self, long: int) -> None:
         """A long test runs without instrumentation, but for the counted calls."""
-        self.meter.send((START, STOP)[long])
-        self.meter.words[BEGIN], self.meter.words[END] = ((TOGGLE, TOGGLE), (START, STOP))[long]
+        self.switch_by(long)
         self.action = self.count
         lay_out(self.request, self.meter)
 
+    def switch_by(self, instrumentation: int) -> None:
+        """Says whether the meter switches instrumentation, or only this thread's collection, which is quicker."""
+        self.meter.send((START, STOP)[instrumentation])
+        self.meter.words[BEGIN], self.meter.words[END] = ((TOGGLE, TOGGLE), (START, STOP))[instrumentation]
+
     def count(self, subject: Subject) -> None:
+        if threading.current_thread() is not threading.main_thread():  # whose collection would stay off
+            self.switch_by(instrumentation=1)
         pauses = self.meter.toggle, self.meter.toggle
         was_enabled = gc.isenabled()
         gc.disable()  # collections are not linear in the number of calls
