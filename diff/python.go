@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/govgrind/govgrind/internal/scale"
+	"github.com/govgrind/govgrind/internal/textfmt"
 	"github.com/govgrind/govgrind/result"
 )
 
@@ -23,6 +24,7 @@ func (c *Comparison) listPythonFunctions(older, newer *result.Result, scaling sc
 	if at := slices.IndexFunc(c.Functions, func(row Row) bool { return row.Name == result.FramesOverhead }); at >= 0 {
 		overhead := c.Functions[at]
 		c.Functions = append(slices.Delete(c.Functions, at, at+1), overhead)
+		c.doubtPythonFunctions(overhead.Delta)
 	}
 	if opts.Inclusive || !c.isExplainedByWork() {
 		return nil
@@ -32,4 +34,14 @@ func (c *Comparison) listPythonFunctions(older, newer *result.Result, scaling sc
 		c.markLayoutRows(changes, [2]*result.Layouts{})
 	}
 	return err
+}
+
+// doubtPythonFunctions warns if the rows leave over half of a change to the overhead. Below 0.1% they nearly always do.
+func (c *Comparison) doubtPythonFunctions(overhead int64) {
+	_, growth := c.growth()
+	if 2*max(overhead, -overhead) > max(*c.Delta, -*c.Delta) && max(growth, -growth) > *c.Old/1000 {
+		c.warn("frames-differ", "the rows of Python's functions come from a second run, which changed by %s and not by %s, so "+
+			"they explain this change poorly: `govgrind diff --native` lists the C functions, which are exact",
+			textfmt.Signed(*c.Delta-overhead), textfmt.Signed(*c.Delta))
+	}
 }

@@ -137,7 +137,7 @@ func (c *Counter) count(ctx context.Context, measured target.Case, r *result.Res
 	if reviewer, ok := measured.(target.Reviewer); ok {
 		reviewer.Review(r)
 	}
-	if err := review(r); err != nil {
+	if err := review(r, measured.Describe()); err != nil {
 		return err
 	}
 	if err := c.repeat(ctx, measured, r); err != nil {

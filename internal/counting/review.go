@@ -15,7 +15,7 @@ import (
 const NoDebugSymbols = "no-debug-symbols"
 
 // review adds the warnings that a fresh count calls for.
-func review(r *result.Result) error {
+func review(r *result.Result, about target.Description) error {
 	if !valgrind.FixesAddresses() {
 		r.AddWarnings(result.Warning{Code: "random-addresses", Text: valgrind.AddressHint})
 	}
@@ -30,7 +30,8 @@ func review(r *result.Result) error {
 		return err
 	}
 	object, known := debugSymbols(profile)
-	if r.DebugSymbols = &known; !known && !slices.Contains(r.WarningCodes, target.UnreadableDebugInfo) {
+	// A case that is shown by Python's own functions has its names without any.
+	if r.DebugSymbols = &known; !known && !about.PythonFrames && !slices.Contains(r.WarningCodes, target.UnreadableDebugInfo) {
 		r.AddWarnings(result.Warningf(NoDebugSymbols,
 			"%s has no debug symbols, so the total is right but names and lines are missing: "+
 				"build it with -g, or install its -dbg or -dbgsym package", filepath.Base(object)))

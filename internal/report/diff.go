@@ -126,9 +126,8 @@ func diffDetail(w *bytes.Buffer, c *diff.Comparison, name string, view View, col
 	if parts := MadeOf(c); parts != "" {
 		fmt.Fprintln(w, textfmt.Wrap("  made of "+parts, "          "))
 	}
-	if c.Delta != nil && c.Number > 1 && *c.Delta != 0 {
-		fmt.Fprintf(w, "  each    %s → %s per iteration × %s\n",
-			textfmt.PerIteration(*c.Old, c.Number), textfmt.PerIteration(*c.New, c.Number), textfmt.Commas(c.Number))
+	if each := perIteration(c); each != "" {
+		fmt.Fprintf(w, "  each    %s\n", each)
 	}
 	if timesVary(c) {
 		fmt.Fprintf(w, "  native  %s (times vary)\n", medians(c.Time))

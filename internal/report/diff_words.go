@@ -188,3 +188,12 @@ func Judgement(v diff.Verdict) string {
 	}
 	return fmt.Sprintf("%s is exceeded: %s grew by %s", v.Limit, textfmt.Unit(v.Event), by)
 }
+
+// perIteration spells both sides of a changed case for one iteration, if it has several.
+func perIteration(c *diff.Comparison) string {
+	if c.Delta == nil || c.Number <= 1 || *c.Delta == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s → %s per iteration × %s",
+		textfmt.PerIteration(*c.Old, c.Number), textfmt.PerIteration(*c.New, c.Number), textfmt.Commas(c.Number))
+}

@@ -112,6 +112,9 @@ func markdownDetails(c *diff.Comparison, name string, view View) string {
 	if parts := MadeOf(c); parts != "" {
 		notes = append(notes, "Made of "+parts)
 	}
+	if each := perIteration(c); each != "" {
+		notes = append(notes, each)
+	}
 	for _, v := range c.Limits {
 		notes = append(notes, "The limit "+literal(Judgement(v)))
 	}

@@ -141,6 +141,9 @@ func TestAdditionsToFormatV1(t *testing.T) {
 	if got := fmt.Sprint(s.LimitsOf(s.Tasks[0]), s.Tasks[0].Counting.Layouts); got != "[Work=0.1%] 4" {
 		t.Errorf("the limits and layouts are %s", got)
 	}
+	if s, err = Load("../../testdata/formats/v1-additions/jobs.toml", all.Kinds()); err != nil || s.Jobs != 3 {
+		t.Errorf("the jobs were not read: %v", err)
+	}
 }
 
 func TestKeysThatTheFirstFormatIgnoredGetAWarning(t *testing.T) {

@@ -1,6 +1,7 @@
 package pytest
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -31,8 +32,17 @@ func detect(dir string) (found []target.Found) {
 		}
 		return nil
 	})
+	packages, _ := fs.Glob(os.DirFS(dir), "src/*/__init__.py")
+	var build string
+	if setup, _ := os.ReadFile(filepath.Join(dir, "setup.py")); bytes.Contains(setup, []byte("ext_modules")) {
+		build = "python3 setup.py --quiet build_ext --inplace" // or else every revision runs the user's own build
+	}
 	for _, top := range tops {
-		found = append(found, target.Found{What: "the pytest benchmarks in " + top, Keys: [][2]string{{"pytest", top}}})
+		keys := [][2]string{{"pytest", top}}
+		if len(packages) > 0 { // or else Python finds an installed copy of the project, or none
+			keys = append(keys, [2]string{"env", "PYTHONPATH=src"})
+		}
+		found = append(found, target.Found{What: "the pytest benchmarks in " + top, Keys: keys, Build: build})
 	}
 	return found
 }

@@ -36,5 +36,6 @@ func (t *Spec) Name() string { return cmp.Or(t.Path, ".") }
 
 // Follow implements target.Follower.
 func (t *Spec) Follow(ctx context.Context, tree *target.Tree, env []string) ([]string, []result.Warning) {
+	t.Tree = tree
 	return editable.Follow(ctx, tree, cmp.Or(t.Interpreter, "python3"), env)
 }

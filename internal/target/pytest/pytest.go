@@ -42,6 +42,8 @@ type Spec struct {
 	Interpreter string
 	// Frames asks for Python's own functions, if the interpreter can give them.
 	Frames bool
+	// Tree is the revision that is being measured, if this is one side of a comparison.
+	Tree *target.Tree
 }
 
 // A session is the tests of a Spec, as pytest has collected them.
@@ -135,9 +137,10 @@ func (t Spec) collect(ctx context.Context, ws *target.Workspace) (_ *session, er
 	if err != nil {
 		return nil, err
 	}
-	err = json.Unmarshal([]byte(reply.Text("list")), &s.listing)
-	s.warnings = s.review(ws.Dir)
-	return s, err
+	if err := json.Unmarshal([]byte(reply.Text("list")), &s.listing); err != nil {
+		return nil, err
+	}
+	return s, s.review()
 }
 
 // arguments returns those of the harness module, after its mode.

@@ -24,7 +24,8 @@ def main(after_import: Hooks) -> None:
     try:
         import pytest
     except ImportError:
-        print(f"{sys.executable} has no pytest: install it there, or choose another Python with --interpreter")
+        print(f"{sys.executable} has no pytest: install it there, or activate your virtual environment,")
+        print("or choose another Python with --interpreter or the suite's key `interpreter`")
         leave(1)
     from govgrind_absent import Absent
     from govgrind_plugin import Plugin
