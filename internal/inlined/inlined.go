@@ -37,8 +37,12 @@ func Book(p *callgrind.Profile, isUsers func(file string) bool, find Finder) (*c
 			return nil, err
 		}
 	}
+	explained := LeadsToUsers(p, func(node callgrind.Node, line callgrind.Line) bool {
+		_, hasSite := sites[p.Rows[node.Row].Object][line.Address]
+		return hasSite || foreign.isUsers(line.File)
+	})
 	booked := &callgrind.Profile{Creator: "govgrind", Events: p.Events, Rows: p.Rows}
-	for n, node := range p.Nodes {
+	for _, node := range p.Nodes {
 		at, to := sites[p.Rows[node.Row].Object], callgrind.Node{Row: node.Row}
 		add := func(file string, address uint64, cost callgrind.Cost) {
 			if site, found := at[address]; found && !foreign.isUsers(file) {
@@ -49,7 +53,7 @@ func Book(p *callgrind.Profile, isUsers func(file string) bool, find Finder) (*c
 			add(line.File, line.Address, line.Cost)
 		}
 		for _, call := range node.Calls {
-			if callee := p.Nodes[call.Callee]; call.Callee != n && !foreign.explains(callee, sites[p.Rows[callee.Row].Object]) {
+			if !explained[call.Callee] {
 				add(call.File, call.Address, call.Cost)
 			}
 		}
@@ -58,6 +62,29 @@ func Book(p *callgrind.Profile, isUsers func(file string) bool, find Finder) (*c
 		}
 	}
 	return booked, nil
+}
+
+// LeadsToUsers reports, for each node, whether it has a line of the user's or calls a node that does, however
+// indirectly. Those lines answer for its growth, and not an innocent line that calls it through a library.
+func LeadsToUsers(p *callgrind.Profile, isUsers func(callgrind.Node, callgrind.Line) bool) []bool {
+	leads, callers := make([]bool, len(p.Nodes)), make([][]int, len(p.Nodes))
+	var found []int
+	for n, node := range p.Nodes {
+		for _, call := range node.Calls {
+			callers[call.Callee] = append(callers[call.Callee], n)
+		}
+		if leads[n] = slices.ContainsFunc(node.Lines, func(line callgrind.Line) bool { return isUsers(node, line) }); leads[n] {
+			found = append(found, n)
+		}
+	}
+	for ; len(found) > 0; found = found[1:] {
+		for _, caller := range callers[found[0]] {
+			if !leads[caller] {
+				leads[caller], found = true, append(found, caller)
+			}
+		}
+	}
+	return leads
 }
 
 // foreign tells a profile's lines that are not the user's.
@@ -91,14 +118,6 @@ func foreignLines(p *callgrind.Profile, isUsers func(file string) bool) foreign 
 		}
 	}
 	return f
-}
-
-// explains reports whether a function has lines of the user's, which then answer for its cost.
-func (f foreign) explains(node callgrind.Node, sites map[uint64]Site) bool {
-	return slices.ContainsFunc(node.Lines, func(line callgrind.Line) bool {
-		_, hasSite := sites[line.Address]
-		return hasSite || f.isUsers(line.File)
-	})
 }
 
 // Write appends what Book returned to a callgrind file. If that is nil, it writes nothing.

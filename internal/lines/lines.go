@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/govgrind/govgrind/callgrind"
+	"github.com/govgrind/govgrind/internal/inlined"
 )
 
 // mostLines bounds the files that are aligned. Each distinct line needs a character of its own.
@@ -56,7 +57,8 @@ type Line struct {
 	Numbers [2]int
 	Text    string
 	// Self is what the line executed, and Calls what executed during its calls, apart from direct recursion.
-	// Outside is the part of Calls that went to code which is not the project's. Each is nil if there was none.
+	// Outside is the part of Calls that went to code which is not the project's, and never calls the project's.
+	// Each is nil if there was none.
 	Self, Calls, Outside [2]callgrind.Cost
 }
 
@@ -110,6 +112,10 @@ func Compare(sides [2]Side, events []string, counts func(callgrind.Function) boo
 				(*sum)[i] += cost[column] * s.Factor
 			}
 		}
+		inProject := inlined.LeadsToUsers(s.Profile, func(_ callgrind.Node, line callgrind.Line) bool {
+			f := c.files[side][line.File]
+			return f != nil && f.InProject()
+		})
 		for _, node := range s.Profile.Nodes {
 			if !counts(s.Profile.Rows[node.Row].Function) {
 				continue
@@ -123,7 +129,7 @@ func Compare(sides [2]Side, events []string, counts func(callgrind.Function) boo
 				callee := s.Profile.Nodes[call.Callee]
 				row, l := s.Profile.Rows[callee.Row], c.At(side, call.File, call.Line)
 				if l != nil && callee.Row != node.Row && row.Inclusive != nil && counts(row.Function) {
-					if add(&l.Calls[side], call.Cost); !c.isProjects(side, callee) {
+					if add(&l.Calls[side], call.Cost); !inProject[call.Callee] {
 						add(&l.Outside[side], call.Cost)
 					}
 				}
@@ -131,13 +137,6 @@ func Compare(sides [2]Side, events []string, counts func(callgrind.Function) boo
 		}
 	}
 	return c
-}
-
-func (c *Changes) isProjects(side int, node callgrind.Node) bool {
-	return slices.ContainsFunc(node.Lines, func(line callgrind.Line) bool {
-		f := c.files[side][line.File]
-		return f != nil && f.InProject()
-	})
 }
 
 // merge fills Lines from the two texts.
