@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from importlib.util import find_spec
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec, module_from_spec
 from types import ModuleType
 from typing import Any
 
@@ -38,11 +39,16 @@ MODULES = {"pytest_benchmark": ("fixture", "plugin"), "pytest_codspeed": ("plugi
 def provide_modules() -> None:
     for package, names in MODULES.items():
         if find_spec(package) is None:
-            parent = sys.modules[package] = ModuleType(package)
-            vars(parent).update(__path__=[], BenchmarkFixture=BenchmarkFixture)
+            parent = provide_module(package, is_package=True)
             for name in names:
-                module = vars(parent)[name] = sys.modules[f"{package}.{name}"] = ModuleType(f"{package}.{name}")
-                vars(module).update(BenchmarkFixture=BenchmarkFixture)
+                setattr(parent, name, provide_module(f"{package}.{name}", is_package=False))
+
+
+def provide_module(name: str, is_package: bool) -> ModuleType:
+    """The module gets a spec, since each of the two plug-ins asks find_spec whether the other is installed."""
+    module = sys.modules[name] = module_from_spec(ModuleSpec(name, None, is_package=is_package))
+    vars(module).update(BenchmarkFixture=BenchmarkFixture)
+    return module
 
 
 class Absent:
@@ -75,6 +81,7 @@ class Absent:
             config.addinivalue_line("markers", marker + ": known to govgrind")
         config.option.xmlpath, config.option.log_file = None, "/dev/null"  # they would write into the user's tree
         config.option.maxfail, config.option.usepdb = 0, False
+        config.option.showlocals = False  # they would bury the cause of a failure
 
     @pytest.hookimpl(tryfirst=True, optionalhook=True)
     def pytest_timeout_set_timer(self) -> bool:
