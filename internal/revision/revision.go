@@ -21,6 +21,9 @@ import (
 	"github.com/govgrind/govgrind/result"
 )
 
+// toolsFolders hold what Python's tools keep between runs. Nearly every project has some, and no case reads them.
+var toolsFolders = []string{".pytest_cache", ".benchmarks", ".codspeed", ".hypothesis", ".mypy_cache", ".ruff_cache"}
+
 // A Measurer measures one plan on several revisions.
 type Measurer struct {
 	Runner *runner.Runner
@@ -150,11 +153,11 @@ func (m *Measurer) visit(ctx context.Context, commit, name string) (*revision, e
 	if err != nil {
 		return nil, err
 	}
-	isOurs := func(name string) bool {
+	isHarmless := func(name string) bool {
 		path := filepath.Join(m.tree.Repo.Root, name)
-		return path == m.Plan.File || worktree.IsExport(path)
+		return path == m.Plan.File || worktree.IsExport(path) || slices.Contains(toolsFolders, filepath.Base(name))
 	}
-	if lent = slices.DeleteFunc(lent, isOurs); len(lent) > 0 {
+	if lent = slices.DeleteFunc(lent, isHarmless); len(lent) > 0 {
 		const most = 5
 		if len(lent) > most {
 			lent = append(lent[:most], fmt.Sprintf("%d more", len(lent)-most))

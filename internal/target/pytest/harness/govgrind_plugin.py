@@ -133,7 +133,7 @@ class Plugin:
             {"id": item.nodeid, "file": str(item.path), "group": group_of(item)} for item in self.items.values()
         ]
         broken = []
-        for report in self.uncollected:
+        for report in {report.nodeid: report for report in self.uncollected}.values():  # doctest collects a file too
             path = root / report.nodeid.partition("::")[0]
             if not path.is_file() or b"benchmark" in path.read_bytes():
                 why = {"error": report.longreprtext} if report.failed else {"skip": skip_reason(report)}
