@@ -59,7 +59,8 @@ func TestScript(t *testing.T) {
 	})
 }
 
-// need PROGRAM PACKAGE ends the script if a program, or the file at an absolute path, is missing: as a failure in CI, else as a skip.
+// need PROGRAM PACKAGE ends the script if a program, or the file at an absolute path, is missing:
+// as a failure in CI, else as a skip.
 func need(ts *testscript.TestScript, _ bool, args []string) {
 	_, fileErr := os.Stat(args[0])
 	if _, err := exec.LookPath(args[0]); err == nil || fileErr == nil && filepath.IsAbs(args[0]) {

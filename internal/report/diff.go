@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/govgrind/govgrind/diff"
@@ -20,6 +21,7 @@ const briefTop = 8
 func Diff(w io.Writer, comparisons []*diff.Comparison, view View, colour bool) error {
 	var text bytes.Buffer
 	names := caseTitles(comparisons)
+	detailed, slight := worthDetails(comparisons, view)
 	if len(comparisons) != 1 {
 		fmt.Fprintf(&text, "%s\n", paint(Verdict(comparisons), colour && slices.ContainsFunc(comparisons, Failed)))
 		if len(comparisons) > 0 {
@@ -35,7 +37,7 @@ func Diff(w io.Writer, comparisons []*diff.Comparison, view View, colour bool) e
 	for _, i := range WorstFirst(comparisons) {
 		c := comparisons[i]
 		if len(comparisons) > 1 {
-			if len(c.Functions)+len(c.Lines) == 0 && !c.Exceeded {
+			if len(c.Functions)+len(c.Lines) == 0 && !c.Exceeded || !detailed(c) {
 				continue
 			}
 			text.WriteByte('\n')
@@ -44,8 +46,26 @@ func Diff(w io.Writer, comparisons []*diff.Comparison, view View, colour bool) e
 			return err
 		}
 	}
+	text.WriteString(slight)
 	_, err := text.WriteTo(w)
 	return err
+}
+
+// slightChange is the share of its Work within which a case has hardly changed.
+const slightChange = 0.001
+
+// worthDetails leaves out the cases that keep their limits and have hardly changed, unless the view asks
+// for rows: in a large suite, a harmless edit moves hundreds. The note says how many there are, if any.
+func worthDetails(comparisons []*diff.Comparison, view View) (detailed func(*diff.Comparison) bool, note string) {
+	detailed = func(c *diff.Comparison) bool {
+		return len(comparisons) == 1 || view.Top > 0 || view.All || len(c.Limits) == 0 || Failed(c) || c.Lines != nil ||
+			len(c.Functions) == 0 || len(c.Warnings) > 0 || math.Abs(relativeDelta(c)) >= slightChange
+	}
+	if slight := len(slices.DeleteFunc(slices.Clone(comparisons), detailed)); slight > 0 {
+		note = fmt.Sprintf("\nThe functions of %s that changed by under 0.1%% are not listed: --top lists them.\n",
+			textfmt.Plural(int64(slight), "case"))
+	}
+	return detailed, note
 }
 
 // Listed returns copies of comparisons that hold only the functions that a view lists.

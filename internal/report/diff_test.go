@@ -26,6 +26,19 @@ func TestSeveralCasesAreCountedOnceAndDetailedWorstFirst(t *testing.T) {
 	}
 }
 
+func TestACaseThatHardlyChangedWithinItsLimitIsNotDetailed(t *testing.T) {
+	slight, steep := grown("slight"), grown("steep")
+	*slight.Old, *slight.New, *slight.Delta = 100_000, 100_001, 1
+	if text := printed(t, slight, steep); !strings.Contains(text, "\nslight ") {
+		t.Errorf("without a limit, got\n%s", text)
+	}
+	slight.Limits, steep.Limits = make([]diff.Verdict, 1), make([]diff.Verdict, 1)
+	text := printed(t, slight, steep)
+	if strings.Contains(text, "\nslight ") || !strings.Contains(text, "\nsteep ") || !strings.Contains(text, "of 1 case that") {
+		t.Errorf("with a limit, got\n%s", text)
+	}
+}
+
 func TestTimesBesideACountAreNoFinding(t *testing.T) {
 	c := grown("case")
 	c.Time = &diff.TimeChange{Unit: "cycles", Old: 100, New: 104, Significant: true}

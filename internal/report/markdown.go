@@ -33,14 +33,18 @@ func Markdown(w io.Writer, comparisons []*diff.Comparison, warnings []string, vi
 	markdownWarnings(&text, warnings)
 	markdownOverview(&text, comparisons, names)
 	left := 0
+	detailed, slight := worthDetails(comparisons, view)
 	for _, c := range comparisons {
+		if !detailed(c) {
+			continue
+		}
 		if details := markdownDetails(c, names[c], view); text.Len()+len(details) <= mostMarkdownBytes {
 			text.WriteString(details)
 		} else {
 			left++
 		}
 	}
-	if left > 0 {
+	if text.WriteString(slight); left > 0 {
 		fmt.Fprintf(&text, "\nThe details of %s do not fit in a comment.\n", textfmt.Plural(int64(left), "case"))
 	}
 	_, err := io.WriteString(w, text.String())

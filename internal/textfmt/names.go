@@ -66,6 +66,9 @@ func shortenName(name string, width int) string {
 	if name = Clean(name); Columns(name) <= width {
 		return name
 	}
+	if at := strings.LastIndexByte(name, ':'); strings.HasPrefix(name, "py::") && at >= len("py::") {
+		return Shorten(strings.ReplaceAll(name[:at], ".<locals>", "")+":"+path.Base(name[at+1:]), width)
+	}
 	if !strings.Contains(name, "::") && (!strings.ContainsAny(name, "(<") || strings.Contains(name, ".(")) { // C or Go
 		name = importPath.ReplaceAllString(name, "$1…/")
 		if own := name[strings.LastIndexByte(name, '.')+1:]; Columns(name) > width && Columns(own) < width && len(own) > width/3 {

@@ -31,6 +31,7 @@ func TestALongNameKeepsTheFunctionsOwnName(t *testing.T) {
 		{"outer(int, long, char)::{lambda(int)#1}::operator()(int) const", 40, "outer(…)::{lambda(…)#1}::operator()(in…)"},
 		{"(anonymous namespace)::parse(char const*, int) [clone .isra.0]", 31, "(anonymous namespace)::parse(…)"},
 		{"example.com/some/module/pkg.(*Parser).Parse", 24, "…/pkg.(*Parser).Parse"},
+		{"py::Dict.pop.<locals>.<genexpr>:package/dicts.py", 32, "py::Dict.pop.<genexpr>:dicts.py"},
 		{"encoding/json.(*decodeState).literalStore", 20, "…literalStore"},
 	} {
 		got := new(textfmt.Names).Shorten(callgrind.Function{Name: c.name}, "", c.width)

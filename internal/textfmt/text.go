@@ -70,13 +70,20 @@ func fitting(runes []rune, width int) int {
 // ends the path, since the name of a benchmark may hold slashes too.
 var importPath = regexp.MustCompile(`(^|[ \[*,])[a-z0-9-]+(?:\.[a-z0-9-]+)+/(?:[\w~%-]+(?:\.[a-z0-9][\w~%-]*)*/)*`)
 
-// Shorten cleans text. If it is wider than width, it drops Go's import paths, and then the middle.
+// testFile matches the start of a node id of pytest.
+var testFile = regexp.MustCompile(`\S+\.py::`)
+
+// Shorten cleans text. If it is wider than width, it drops Go's import paths and the file of
+// pytest's node id, and then the middle.
 func Shorten(s string, width int) string {
 	s = Clean(s)
 	if len(s) <= width || len(s) < 8*width && Columns(s) <= width {
 		return s
 	}
 	if short := importPath.ReplaceAllString(s, "$1…/"); short != s {
+		return Shorten(short, width)
+	}
+	if short := testFile.ReplaceAllString(s, "…::"); short != s {
 		return Shorten(short, width)
 	}
 	runes := []rune(s)

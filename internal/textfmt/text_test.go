@@ -20,6 +20,7 @@ func TestNumbersAndNames(t *testing.T) {
 		{textfmt.PerIteration(1_000_001, 1000), "1,000.00"}, {textfmt.Percent(1, 3), "33.3%"}, {textfmt.Percent(1, 0), ""},
 		{textfmt.Shorten("example.com/some/module/pkg.Parse[int]", 20), "…/pkg.Parse[int]"},
 		{textfmt.Shorten("example.com/yaml.v3/pkg.BenchmarkWalk/n=1", 30), "…/pkg.BenchmarkWalk/n=1"},
+		{textfmt.Shorten("tests/test_parser.py::test_large[json]", 20), "…::test_large[json]"},
 		{textfmt.Shorten("abcdefghijklmnopqrstuvwxyz", 10), "abcdef…xyz"},
 	} {
 		if c[0] != c[1] {

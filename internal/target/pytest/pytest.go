@@ -149,7 +149,9 @@ func (s *session) arguments(pytestArgs ...string) []string {
 }
 
 // run runs a request with the given fields, the first of which names an action of the plug-in.
-func run(ctx context.Context, service *python.Service, mode python.Mode, r python.Request, fields ...string) (*python.Reply, error) {
+func run(ctx context.Context, service *python.Service, mode python.Mode, r python.Request, fields ...string) (
+	*python.Reply, error,
+) {
 	r.Fields = fields
 	reply, err := service.Run(ctx, mode, r)
 	if stopped, ok := errors.AsType[*python.Stopped](err); ok && stopped.Output != "" {
