@@ -127,8 +127,10 @@ func (r Repo) Resolve(ctx context.Context, rev string) (string, error) {
 		return "", fmt.Errorf("this shallow clone lacks the revision %q: fetch it with `%s` "+
 			"(in GitHub Actions, give actions/checkout `fetch-depth: 0`)", rev, fetchCommand(rev))
 	}
-	if branch := r.MainBranch(ctx); rev == "main" && branch != rev {
-		return "", fmt.Errorf("this repository has no revision %q: its main branch is called %s", rev, branch)
+	if rev == "main" {
+		if branch := r.MainBranch(ctx); branch != rev {
+			return "", fmt.Errorf("this repository has no revision %q: its main branch is called %s", rev, branch)
+		}
 	}
 	return "", fmt.Errorf("this repository has no revision %q: check the name, or run `git fetch`", rev)
 }

@@ -28,7 +28,11 @@ type Finder func(object string, addresses []uint64) (map[uint64]Site, error)
 // Book returns the cost of a profile's inlined library code, with its calls to other libraries, by function
 // and site. The profile must have its addresses.
 func Book(p *callgrind.Profile, isUsers func(file string) bool, find Finder) (*callgrind.Profile, error) {
+	booked := &callgrind.Profile{Creator: "govgrind", Events: p.Events, Rows: p.Rows}
 	foreign := foreignLines(p, isUsers)
+	if len(foreign.addresses) == 0 { // as for an interpreter, whose profile is large
+		return booked, nil
+	}
 	sites := map[string]map[uint64]Site{}
 	for object, addresses := range foreign.addresses {
 		slices.Sort(addresses)
@@ -41,7 +45,6 @@ func Book(p *callgrind.Profile, isUsers func(file string) bool, find Finder) (*c
 		_, hasSite := sites[p.Rows[node.Row].Object][line.Address]
 		return hasSite || foreign.isUsers(line.File)
 	})
-	booked := &callgrind.Profile{Creator: "govgrind", Events: p.Events, Rows: p.Rows}
 	for _, node := range p.Nodes {
 		at, to := sites[p.Rows[node.Row].Object], callgrind.Node{Row: node.Row}
 		add := func(file string, address uint64, cost callgrind.Cost) {
